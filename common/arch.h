@@ -1,0 +1,29 @@
+/* arch.h - The table of AMD GPU processors.  */
+#pragma once
+#include <stddef.h>
+#include <stdint.h>
+
+/* Processors of one generation share an instruction encoding.  */
+enum gcn_generation
+{
+  GCN_GFX8,
+  GCN_GFX9,
+  GCN_GFX10,
+  GCN_GFX11
+};
+
+struct gcn_arch
+{
+  const char *name;      /* As HSA and LLVM spell it: "gfx803".  */
+  const char *gcc_march; /* As GCC's -march spells it: "fiji".  */
+  uint8_t elf_machine;   /* The low byte of a code object's e_flags.  */
+  enum gcn_generation generation;
+  uint16_t vgprs_per_simd; /* Per lane; it limits the waves of a workgroup.  */
+};
+
+extern const struct gcn_arch gcn_archs[];
+extern const size_t gcn_arch_count;
+
+/* Both return NULL for an unknown processor.  NAME may have either spelling.  */
+const struct gcn_arch *gcn_arch_by_name (const char *name);
+const struct gcn_arch *gcn_arch_by_elf_flags (uint32_t e_flags);

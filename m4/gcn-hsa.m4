@@ -1,0 +1,2 @@
+# Find the HSA headers.
+AC_DEFUN([GCN_CHECK_HSA], [AC_CHECK_HEADERS([hsa/hsa.h])])

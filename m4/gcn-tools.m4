@@ -1,0 +1,1 @@
+AC_DEFUN([GCN_CHECK_TOOLS], [])
