@@ -35,3 +35,9 @@ gcn_arch_by_elf_flags (uint32_t e_flags)
       return &gcn_archs[i];
   return NULL;
 }
+
+bool
+gcn_arch_runs (const struct gcn_arch *device, const struct gcn_arch *code)
+{
+  return device == code;
+}

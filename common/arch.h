@@ -1,5 +1,6 @@
 /* arch.h - The table of AMD GPU processors.  */
 #pragma once
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -27,3 +28,6 @@ extern const size_t gcn_arch_count;
 /* Both return NULL for an unknown processor.  NAME may have either spelling.  */
 const struct gcn_arch *gcn_arch_by_name (const char *name);
 const struct gcn_arch *gcn_arch_by_elf_flags (uint32_t e_flags);
+
+/* Whether a DEVICE runs code built for CODE.  */
+bool gcn_arch_runs (const struct gcn_arch *device, const struct gcn_arch *code);

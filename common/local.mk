@@ -3,4 +3,7 @@ libcommon_la_SOURCES = \
   common/arch.c common/arch.h \
   common/error.c common/error.h \
   common/hsa-api.h \
-  common/settings.c common/settings.h
+  common/hsa-library.c common/hsa-library.h \
+  common/images.c common/images.h \
+  common/settings.c common/settings.h \
+  common/shim-hooks.h
