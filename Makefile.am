@@ -1,4 +1,5 @@
 ACLOCAL_AMFLAGS = -I m4
+AM_MAKEFLAGS = --no-print-directory
 AM_CPPFLAGS = -include config.h -I$(top_srcdir) $(HSA_CPPFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread -fvisibility=hidden $(WARNING_CFLAGS)
 
@@ -18,7 +19,9 @@ pkgconfig_DATA =
 dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
+CLEAN_DIRS =
 EXTRA_DIST =
+LINT_CPPFLAGS =
 
 include common/local.mk
 include include/local.mk
@@ -32,3 +35,7 @@ include tools/local.mk
 include examples/local.mk
 include bench/local.mk
 include testsuite/local.mk
+include scripts/local.mk
+
+clean-local:
+	rm -rf $(CLEAN_DIRS)

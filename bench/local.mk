@@ -1,0 +1,10 @@
+# Each benchmark is a target bench-NAME, added to BENCH_TARGETS by its directory's local.mk.
+BENCH_TARGETS =
+
+# One after another even under make -j, as benchmarks that share the cores disturb each other.
+.PHONY: bench
+bench: all
+	@status=0; for target in $(BENCH_TARGETS); do \
+	  echo "== $$target"; $(MAKE) $(AM_MAKEFLAGS) $$target || status=1; \
+	done; exit $$status
+

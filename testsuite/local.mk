@@ -1,0 +1,21 @@
+# Tests are found by looking (docs/testing.md); a directory needs a local.mk only for programs that make builds.
+EXTRA_DIST += testsuite/run-tests
+CLEANFILES += testsuite/site.exp
+
+# Make variables that tests see, as $config(NAME).
+TEST_CONFIG = abs_top_srcdir abs_top_builddir CC MAKE HSA_CPPFLAGS \
+  OFFLOAD_CC OFFLOAD_FC OFFLOAD_ARCH OFFLOAD_ARCHS OFFLOAD_LDFLAGS
+VARIANTS = interp jit
+RUN_TESTS = JOBS='$(JOBS)' TESTDATA='$(TESTDATA)' RUNTESTFLAGS='$(RUNTESTFLAGS)' $(srcdir)/testsuite/run-tests
+
+testsuite/site.exp: Makefile
+	$(AM_V_GEN)$(MKDIR_P) testsuite && { \
+	  $(foreach name,build host target,echo 'set $(name)_triplet $(host_triplet)';) \
+	  $(foreach name,$(TEST_CONFIG),echo 'set config($(name)) {$($(name))}';) } > $@
+
+check-local: testsuite/site.exp $(check_PROGRAMS) $(check_LTLIBRARIES)
+	@VARIANTS='$(VARIANTS)' ARCH='$(ARCH)' ONLY='$(ONLY)' $(RUN_TESTS) testsuite/results --tool gcn \
+	  --srcdir $(abs_top_srcdir)/testsuite all.exp
+
+CLEAN_DIRS += testsuite/results testsuite/cache
+

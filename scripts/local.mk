@@ -1,0 +1,9 @@
+EXTRA_DIST += .clang-format .clang-tidy scripts/lint
+
+# What clang-tidy needs to parse any file of the tree.  A directory with further needs adds to LINT_CPPFLAGS.
+LINT_CPPFLAGS += $(DEFS) -I$(abs_top_builddir) -include config.h -I$(abs_top_srcdir) -I$(abs_top_srcdir)/include \
+  -I$(abs_top_srcdir)/testsuite/lib $(HSA_CPPFLAGS) $(LLVM_CPPFLAGS) $(ELFUTILS_CFLAGS)
+
+.PHONY: lint format
+lint format: config.h $(BUILT_SOURCES)
+	@cd $(srcdir) && scripts/lint $@ $(FILES) -- $(LINT_CPPFLAGS)
