@@ -41,3 +41,11 @@ gcn_arch_runs (const struct gcn_arch *device, const struct gcn_arch *code)
 {
   return device == code;
 }
+
+bool
+gcn_arch_check (const struct gcn_arch *device, const struct gcn_arch *code, struct gcn_error *err)
+{
+  return gcn_arch_runs (device, code)
+         || gcn_fail (err, "the program holds %s code, but the device is %s; rebuild with -foffload-options=-march=%s",
+                      code->name, device->name, device->gcc_march);
+}

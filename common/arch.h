@@ -1,6 +1,7 @@
 /* arch.h - The table of AMD GPU processors.  */
 #pragma once
-#include <stdbool.h>
+#include "common/error.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -31,3 +32,5 @@ const struct gcn_arch *gcn_arch_by_elf_flags (uint32_t e_flags);
 
 /* Whether a DEVICE runs code built for CODE.  */
 bool gcn_arch_runs (const struct gcn_arch *device, const struct gcn_arch *code);
+/* The same, naming both processors and the flag to rebuild with.  */
+bool gcn_arch_check (const struct gcn_arch *device, const struct gcn_arch *code, struct gcn_error *err);

@@ -149,8 +149,7 @@ static bool
 explain_agents (const struct probe *probe, const char *path, struct gcn_error *err)
 {
   if (probe->supported)
-    return gcn_fail (err, "the GPU is %s, but the program holds %s code; rebuild with -foffload-options=-march=%s",
-                     probe->last_gpu, probe->wanted->name, gcn_arch_by_name (probe->last_gpu)->gcc_march);
+    return gcn_arch_check (gcn_arch_by_name (probe->last_gpu), probe->wanted, err);
   if (probe->last_gpu[0])
     return gcn_fail (err,
                      "unsupported card: GCC cannot generate code for its processor, %s; if it is a close relative of "
@@ -232,13 +231,18 @@ open_soft (const char *directory, struct gcn_hsa_library *library, struct gcn_er
 }
 
 bool
+gcn_gpu_possible (struct gcn_error *err)
+{
+  const char *name = secure_getenv ("HSA_RUNTIME_LIB");
+  return (name && *name) || access (DRIVER, R_OK | W_OK) == 0 || blame_driver (err);
+}
+
+bool
 gcn_hsa_open (const struct gcn_hsa_request *request, struct gcn_hsa_library *library, struct gcn_error *err)
 {
   if (request->kind == GCN_DEVICE_GPU)
     return open_gpu (NULL, library, err);
-  /* Loading ROCr only to see it fail would slow down every start on a machine without a GPU.  */
-  const bool gpu_possible = access (DRIVER, R_OK | W_OK) == 0 || secure_getenv ("HSA_RUNTIME_LIB");
-  if (request->kind == GCN_DEVICE_AUTO && gpu_possible && open_gpu (request->arch, library, err))
+  if (request->kind == GCN_DEVICE_AUTO && gcn_gpu_possible (err) && open_gpu (request->arch, library, err))
     return true;
   return open_soft (request->soft_directory, library, err);
 }

@@ -32,6 +32,9 @@ struct gcn_hsa_library
 /* Read GCN_DEVICE; unset means "gpu".  */
 bool gcn_device_kind_setting (enum gcn_device_kind *kind, struct gcn_error *err);
 
+/* A quick test that spares a machine without a GPU the loading of ROCr.  */
+bool gcn_gpu_possible (struct gcn_error *err);
+
 /* On success hsa_init has been called once, and the runtime has at least one GPU agent whose processor is in the table.
    On failure ERR has the cause and its fix, and no runtime is left started.  */
 bool gcn_hsa_open (const struct gcn_hsa_request *request, struct gcn_hsa_library *library, struct gcn_error *err);

@@ -11,7 +11,6 @@
 
 enum
 {
-  MACHINE_AMDGPU = 224,
   /* GCC embeds an image as a large array, which every 64-bit ABI aligns at least this well.  */
   IMAGE_ALIGNMENT = 8
 };
@@ -92,7 +91,7 @@ gcn_code_object_parse (const void *bytes, size_t available, struct gcn_code_obje
 {
   Elf64_Ehdr header;
   size_t size;
-  if (!read_header (bytes, available, &header) || header.e_machine != MACHINE_AMDGPU || header.e_type != ET_DYN
+  if (!read_header (bytes, available, &header) || header.e_machine != EM_AMDGPU || header.e_type != ET_DYN
       || !measure (bytes, available, &header, &size))
     return false;
   *object = (struct gcn_code_object){ .elf = bytes,

@@ -5,5 +5,6 @@ libcommon_la_SOURCES = \
   common/hsa-api.h \
   common/hsa-library.c common/hsa-library.h \
   common/images.c common/images.h \
+  common/rank.c common/rank.h \
   common/settings.c common/settings.h \
   common/shim-hooks.h

@@ -1,0 +1,17 @@
+if BUILD_TOOLS
+tools_cppflags = $(AM_CPPFLAGS) -DPKGLIBDIR='"$(pkglibdir)"' \
+  -DPKGLIBDIR_FROM_BINDIR="\"`realpath -ms --relative-to='$(bindir)' '$(pkglibdir)'`\""
+
+noinst_LTLIBRARIES += libtools.la
+libtools_la_SOURCES = \
+  tools/devices.c tools/devices.h \
+  tools/layout.c tools/layout.h \
+  tools/program.c tools/program.h \
+  tools/support.c tools/support.h
+libtools_la_CPPFLAGS = $(tools_cppflags)
+libtools_la_LIBADD = libcommon.la
+
+bin_PROGRAMS += gcn-run
+gcn_run_SOURCES = tools/gcn-run.c tools/run-options.c tools/run-options.h
+gcn_run_LDADD = libtools.la
+endif

@@ -1,0 +1,269 @@
+/* gcn-run.c - Choose a device for a program, put that choice into the environment, and become the program.  */
+#include "common/rank.h"
+#include "common/settings.h"
+#include "tools/devices.h"
+#include "tools/layout.h"
+#include "tools/program.h"
+#include "tools/run-options.h"
+#include "tools/support.h"
+
+#include <err.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define SHIM_LIBRARY "libgomp-shim.so.0"
+#define KMT_LIBRARY "libhsakmt-softgcn.so.1"
+
+struct choice
+{
+  const struct gcn_arch *code;    /* NULL if no image was found.  */
+  const struct device_list *gpus; /* NULL for the software device.  */
+  const struct device *gpu;
+  struct gcn_error no_gpu;
+  char binding[64];
+};
+
+static void
+set (const char *name, const char *value)
+{
+  if (setenv (name, value, 1) != 0)
+    err (EXIT_TOOL_FAILED, "cannot set %s", name);
+}
+
+static void
+set_and_free (const char *name, char *value)
+{
+  set (name, value);
+  free (value);
+}
+
+/* An empty entry would stand for the working directory.  */
+static void
+prepend (const char *name, const char *entry)
+{
+  const char *rest = environment_value (name);
+  set_and_free (name, text_of ("%s%s%s", entry, rest ? ":" : "", rest ? rest : ""));
+}
+
+static char *
+require_library (const char *name, const char *purpose)
+{
+  char *path = layout_library (name);
+  if (!path)
+    errx (EXIT_TOOL_FAILED, "%s needs %s, which is not in %s; build and install it", purpose, name,
+          layout_private_directory ());
+  return path;
+}
+
+static void
+preload (const char *name, const char *purpose)
+{
+  char *path = require_library (name, purpose);
+  if (strpbrk (path, " :"))
+    errx (EXIT_TOOL_FAILED, "LD_PRELOAD cannot name \"%s\"; install under a path without spaces or colons", path);
+  prepend ("LD_PRELOAD", path);
+  free (path);
+  /* AddressSanitizer would refuse to start behind a preloaded library, though ours replace nothing that it does.  */
+  prepend ("ASAN_OPTIONS", "verify_asan_link_order=0");
+}
+
+static bool
+note_first_arch (const struct gcn_code_object *object, void *data)
+{
+  struct choice *choice = data;
+  choice->code = object->arch;
+  return !object->arch;
+}
+
+static void
+choose_device (const struct run_options *options, struct choice *choice)
+{
+  if (options->kind == GCN_DEVICE_SOFT || (options->kind == GCN_DEVICE_AUTO && !gcn_gpu_possible (&choice->no_gpu)))
+    return;
+  const struct device_list *gpus = devices_list (GCN_DEVICE_GPU);
+  choice->gpu = devices_find (gpus, choice->code, &choice->no_gpu);
+  if (choice->gpu)
+    choice->gpus = gpus;
+  else if (options->kind == GCN_DEVICE_GPU)
+    errx (EXIT_TOOL_FAILED, "no GPU for %s: %s", options->command[0], choice->no_gpu.message);
+}
+
+static void
+use_gpu (const struct run_options *options, const struct choice *choice)
+{
+  /* An image that could not be seen from here must not end up on the software device unannounced.  */
+  set ("GCN_DEVICE", options->kind == GCN_DEVICE_AUTO && choice->code ? "auto" : "gpu");
+  if (options->stock)
+    set ("HSA_RUNTIME_LIB", choice->gpus->library.path);
+}
+
+static void
+use_soft (const struct run_options *options, const struct choice *choice)
+{
+  if (options->arch)
+    set ("SOFTGCN_ARCH", options->arch->name);
+  else if (choice->code && !environment_value ("SOFTGCN_ARCH"))
+    set ("SOFTGCN_ARCH", choice->code->name);
+  if (options->devices)
+    set_and_free ("SOFTGCN_DEVICES", text_of ("%u", options->devices));
+  if (options->rocr)
+    {
+      /* ROCr takes the software device for a GPU, and so must the plugin.  */
+      const char *runtime = environment_value ("HSA_RUNTIME_LIB");
+      if (runtime && strstr (runtime, "libhsa-softgcn"))
+        unsetenv ("HSA_RUNTIME_LIB");
+      preload (KMT_LIBRARY, "--rocr");
+      set ("GCN_DEVICE", "gpu");
+      return;
+    }
+  char *runtime = require_library (GCN_SOFT_LIBRARY, "the software device");
+  if (options->stock)
+    set ("HSA_RUNTIME_LIB", runtime);
+  free (runtime);
+  set ("GCN_DEVICE", options->kind == GCN_DEVICE_AUTO ? "auto" : "soft");
+}
+
+/* Take our plugin off the loader's path, where a module file or an outer gcn-run may have put it.  */
+static void
+use_stock_plugin (void)
+{
+  const char *path = environment_value ("LD_LIBRARY_PATH");
+  if (!path)
+    return;
+  char *entries = text_of ("%s", path);
+  unsetenv ("LD_LIBRARY_PATH");
+  for (char *colon = entries; colon;)
+    {
+      colon = strrchr (entries, ':');
+      const char *entry = colon ? colon + 1 : entries;
+      char *real = realpath (entry, NULL);
+      if (*entry && (!real || strcmp (real, layout_private_directory ()) != 0))
+        prepend ("LD_LIBRARY_PATH", entry);
+      free (real);
+      if (colon)
+        *colon = '\0';
+    }
+  free (entries);
+}
+
+static void
+use_our_plugin (void)
+{
+  free (require_library (GCN_PLUGIN_LIBRARY, "offloading"));
+  prepend ("LD_LIBRARY_PATH", layout_private_directory ());
+}
+
+static void
+use_shim (const struct run_options *options)
+{
+  preload (SHIM_LIBRARY, "--shim, --trace or --profile");
+  if (options->trace)
+    set ("GCN_TRACE", "1");
+  if (options->profile)
+    set ("GCN_PROFILE", "1");
+  if (!options->profile_file)
+    return;
+  /* The program may change its directory.  */
+  char *directory = options->profile_file[0] == '/' ? NULL : get_current_dir_name ();
+  set_and_free ("GCN_PROFILE_FILE",
+                text_of ("%s%s%s", directory ? directory : "", directory ? "/" : "", options->profile_file));
+  free (directory);
+}
+
+/* The position of the device for local rank RANK among those that are visible now.  */
+static unsigned
+device_for_rank (struct choice *choice, unsigned rank, const char *visible)
+{
+  if (choice->gpus)
+    {
+      unsigned fitting[MAX_DEVICES], count = 0;
+      for (unsigned i = 0; i < choice->gpus->count; i++)
+        if (choice->gpus->devices[i].arch
+            && gcn_arch_runs (choice->gpus->devices[i].arch, choice->code ? choice->code : choice->gpu->arch))
+          fitting[count++] = i;
+      if (count)
+        choice->gpu = &choice->gpus->devices[fitting[rank % count]];
+      return choice->gpu - choice->gpus->devices;
+    }
+  struct gcn_error error;
+  uint64_t count = 1;
+  if (visible)
+    for (; (visible = strchr (visible, ',')); visible++)
+      count++;
+  else if (!gcn_setting_number ("SOFTGCN_DEVICES", 1, MAX_DEVICES, &count, &error))
+    errx (EXIT_TOOL_FAILED, "%s", error.message);
+  return rank % count;
+}
+
+/* Hiding the other devices works for OpenMP and OpenACC alike, and also if the program picks a device itself.  */
+static void
+bind_rank (struct choice *choice)
+{
+  const int rank = gcn_local_rank ();
+  if (rank < 0)
+    errx (EXIT_TOOL_FAILED, "--bind-rank found no local MPI rank in the environment; put the launcher first: "
+                            "mpirun -n 4 gcn-run --bind-rank PROGRAM");
+  const char *visible = environment_value ("ROCR_VISIBLE_DEVICES");
+  const unsigned position = device_for_rank (choice, rank, visible);
+  for (unsigned i = 0; visible && i < position && strchr (visible, ','); i++)
+    visible = strchr (visible, ',') + 1;
+  char *device = visible ? text_of ("%.*s", (int)strcspn (visible, ","), visible) : text_of ("%u", position);
+  snprintf (choice->binding, sizeof choice->binding, ", device %s for local rank %d", device, rank);
+  set_and_free ("ROCR_VISIBLE_DEVICES", device);
+}
+
+static void
+announce (const struct run_options *options, const struct choice *choice)
+{
+  const char *arch = choice->gpu ? choice->gpu->processor : environment_value ("SOFTGCN_ARCH");
+  const char *where = choice->gpu ? choice->gpu->product : "the software device";
+  /* The cause's fix, after its semicolon, is for gcn-info to tell.  */
+  const char *cause = choice->gpu ? "" : choice->no_gpu.message;
+  warnx ("running on %s (%s%s)%s%s%s%.*s", where, arch ? arch : "no GCN code seen yet", choice->binding,
+         options->rocr ? " under ROCr" : "", options->stock ? " with GCC's plugin" : "", *cause ? ": " : "",
+         (int)strcspn (cause, ";"), cause);
+}
+
+static char *
+require_program (const char *name)
+{
+  char *path = find_program (name);
+  if (path)
+    return path;
+  if (access (name, F_OK) == 0)
+    errx (EXIT_NOT_FOUND, "%s: not found on PATH; to run the file in this directory, write ./%s", name, name);
+  errx (EXIT_NOT_FOUND, "%s: no such program", name);
+}
+
+int
+main (int argc, char **argv)
+{
+  struct run_options options;
+  run_options_parse (argc, argv, &options);
+  const char *path = require_program (options.command[0]);
+  struct choice choice = { 0 };
+  struct gcn_error ignored; /* A file that cannot be read may still run, and exec explains one that does not.  */
+  program_images (path, note_first_arch, &choice, &ignored);
+
+  choose_device (&options, &choice);
+  if (choice.gpu)
+    use_gpu (&options, &choice);
+  else
+    use_soft (&options, &choice);
+  if (options.stock)
+    use_stock_plugin ();
+  else
+    use_our_plugin ();
+  if (options.shim)
+    use_shim (&options);
+  if (options.bind_rank)
+    bind_rank (&choice);
+  if (!options.quiet)
+    announce (&options, &choice);
+
+  execvp (path, options.command);
+  err (errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN, "cannot run %s", path);
+}

@@ -1,0 +1,44 @@
+#include "tools/layout.h"
+
+#include "tools/support.h"
+
+#include <libgen.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+const char *
+layout_private_directory (void)
+{
+  static const char *directory;
+  if (directory)
+    return directory;
+  char *program = realpath ("/proc/self/exe", NULL);
+  if (program)
+    {
+      /* An installation is searched relative to the program, so that it can be staged or moved.  */
+      const char *beside = dirname (program);
+      char *marker = text_of ("%s/config.status", beside);
+      char *candidate = text_of ("%s/%s", beside, access (marker, F_OK) == 0 ? LT_OBJDIR : PKGLIBDIR_FROM_BINDIR);
+      directory = realpath (candidate, NULL);
+      free (candidate);
+      free (marker);
+      free (program);
+    }
+  if (!directory)
+    directory = PKGLIBDIR;
+  return directory;
+}
+
+char *
+layout_library (const char *name)
+{
+  static const char *const places[] = { "", "../" };
+  for (size_t i = 0; i < sizeof places / sizeof *places; i++)
+    {
+      char *path = text_of ("%s/%s%s", layout_private_directory (), places[i], name);
+      if (access (path, F_OK) == 0)
+        return path;
+      free (path);
+    }
+  return NULL;
+}

@@ -1,0 +1,8 @@
+/* layout.h - Where the libraries that belong to this program are, in a build tree or an installation.  */
+#pragma once
+
+/* The directory of the plugin and the software device.  */
+const char *layout_private_directory (void);
+
+/* The absolute path of library NAME, to be freed; NULL if it was not built.  */
+char *layout_library (const char *name);

@@ -1,0 +1,23 @@
+/* support.h - Small things that gcn-run and gcn-info both need.  */
+#pragma once
+#include <stdbool.h>
+
+/* As env does, keep the tool's own failures apart from the usual statuses of programs.  */
+enum
+{
+  EXIT_TOOL_FAILED = 125,
+  EXIT_CANNOT_RUN = 126,
+  EXIT_NOT_FOUND = 127
+};
+
+/* Formatted text, to be freed.  */
+char *text_of (const char *format, ...) __attribute__ ((format (printf, 1, 2), returns_nonnull));
+
+/* What ARGV writes to its standard output, to be freed; NULL unless it succeeds.  No shell is involved.  */
+char *output_of (const char *const *argv);
+
+/* The file that a shell would run for NAME, to be freed, or NULL.  */
+char *find_program (const char *name);
+
+/* The value of a variable that is set and not empty, or NULL.  */
+const char *environment_value (const char *name);
