@@ -1,6 +1,5 @@
 /* gcn-run.c - Choose a device for a program, put that choice into the environment, and become the program.  */
 #include "common/rank.h"
-#include "common/settings.h"
 #include "tools/devices.h"
 #include "tools/layout.h"
 #include "tools/program.h"
@@ -9,13 +8,14 @@
 
 #include <err.h>
 #include <errno.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #define SHIM_LIBRARY "libgomp-shim.so.0"
-#define KMT_LIBRARY "libhsakmt-softgcn.so.1"
+#define KMT_LIBRARY "kmt/libhsakmt.so.1"
 
 struct choice
 {
@@ -115,7 +115,9 @@ use_soft (const struct run_options *options, const struct choice *choice)
       const char *runtime = environment_value ("HSA_RUNTIME_LIB");
       if (runtime && strstr (runtime, "libhsa-softgcn"))
         unsetenv ("HSA_RUNTIME_LIB");
-      preload (KMT_LIBRARY, "--rocr");
+      char *driver = require_library (KMT_LIBRARY, "--rocr");
+      prepend ("LD_LIBRARY_PATH", dirname (driver));
+      free (driver);
       set ("GCN_DEVICE", "gpu");
       return;
     }
@@ -173,29 +175,22 @@ use_shim (const struct run_options *options)
   free (directory);
 }
 
-/* The position of the device for local rank RANK among those that are visible now.  */
+/* The position, among the devices that are visible now, of the one for local rank RANK.  */
 static unsigned
-device_for_rank (struct choice *choice, unsigned rank, const char *visible)
+device_for_rank (struct choice *choice, unsigned rank)
 {
-  if (choice->gpus)
-    {
-      unsigned fitting[MAX_DEVICES], count = 0;
-      for (unsigned i = 0; i < choice->gpus->count; i++)
-        if (choice->gpus->devices[i].arch
-            && gcn_arch_runs (choice->gpus->devices[i].arch, choice->code ? choice->code : choice->gpu->arch))
-          fitting[count++] = i;
-      if (count)
-        choice->gpu = &choice->gpus->devices[fitting[rank % count]];
-      return choice->gpu - choice->gpus->devices;
-    }
+  const struct device_list *list = choice->gpus ? choice->gpus : devices_list (GCN_DEVICE_SOFT);
   struct gcn_error error;
-  uint64_t count = 1;
-  if (visible)
-    for (; (visible = strchr (visible, ',')); visible++)
-      count++;
-  else if (!gcn_setting_number ("SOFTGCN_DEVICES", 1, MAX_DEVICES, &count, &error))
+  const struct device *first = devices_find (list, choice->code, &error);
+  if (!first)
     errx (EXIT_TOOL_FAILED, "%s", error.message);
-  return rank % count;
+  unsigned fitting[MAX_DEVICES] = { first - list->devices }, count = 1;
+  for (unsigned i = fitting[0] + 1; i < list->count; i++)
+    if (list->devices[i].arch && gcn_arch_runs (list->devices[i].arch, choice->code ? choice->code : first->arch))
+      fitting[count++] = i;
+  if (choice->gpu)
+    choice->gpu = &list->devices[fitting[rank % count]];
+  return fitting[rank % count];
 }
 
 /* Hiding the other devices works for OpenMP and OpenACC alike, and also if the program picks a device itself.  */
@@ -207,7 +202,7 @@ bind_rank (struct choice *choice)
     errx (EXIT_TOOL_FAILED, "--bind-rank found no local MPI rank in the environment; put the launcher first: "
                             "mpirun -n 4 gcn-run --bind-rank PROGRAM");
   const char *visible = environment_value ("ROCR_VISIBLE_DEVICES");
-  const unsigned position = device_for_rank (choice, rank, visible);
+  const unsigned position = device_for_rank (choice, rank);
   for (unsigned i = 0; visible && i < position && strchr (visible, ','); i++)
     visible = strchr (visible, ',') + 1;
   char *device = visible ? text_of ("%.*s", (int)strcspn (visible, ","), visible) : text_of ("%u", position);
@@ -222,7 +217,7 @@ announce (const struct run_options *options, const struct choice *choice)
   const char *where = choice->gpu ? choice->gpu->product : "the software device";
   /* The cause's fix, after its semicolon, is for gcn-info to tell.  */
   const char *cause = choice->gpu ? "" : choice->no_gpu.message;
-  warnx ("running on %s (%s%s)%s%s%s%.*s", where, arch ? arch : "no GCN code seen yet", choice->binding,
+  warnx ("running on %s (%s%s)%s%s%s%.*s", where, arch ? arch : "no GCN code found yet", choice->binding,
          options->rocr ? " under ROCr" : "", options->stock ? " with GCC's plugin" : "", *cause ? ": " : "",
          (int)strcspn (cause, ";"), cause);
 }
