@@ -1,0 +1,1 @@
+EXTRA_DIST += $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/solver/io/*))
