@@ -1,0 +1,61 @@
+#include "device/machine/bell.h"
+
+#include <limits.h>
+#include <linux/futex.h>
+#include <sched.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+uint64_t
+clock_now (void)
+{
+  struct timespec now;
+  clock_gettime (CLOCK_MONOTONIC, &now);
+  return MILLISECONDS ((uint64_t)now.tv_sec * 1000) + (uint64_t)now.tv_nsec;
+}
+
+void
+bell_ring (struct bell *bell)
+{
+  atomic_store_explicit (&bell->ringer, 1 + sched_getcpu (), memory_order_relaxed);
+  bell->rings++;
+  if (bell->sleepers)
+    syscall (SYS_futex, &bell->rings, FUTEX_WAKE_PRIVATE, INT_MAX);
+}
+
+static void
+relax (void)
+{
+#if defined __x86_64__
+  __builtin_ia32_pause ();
+#elif defined __aarch64__
+  __asm__ volatile ("yield");
+#endif
+}
+
+bool
+bell_spin (struct bell *bell, unsigned seen, uint64_t deadline)
+{
+  if (atomic_load_explicit (&bell->ringer, memory_order_relaxed) == 1 + sched_getcpu ())
+    return false;
+  do
+    for (int i = 0; i < 8; i++)
+      {
+        if (bell_peek (bell) != seen)
+          return true;
+        relax ();
+      }
+  while (clock_now () < deadline);
+  return false;
+}
+
+void
+bell_sleep (struct bell *bell, unsigned seen, uint64_t deadline)
+{
+  const struct timespec until = clock_timespec (deadline);
+  bell->sleepers++;
+  syscall (SYS_futex, &bell->rings, FUTEX_WAIT_BITSET_PRIVATE, seen, deadline == NO_DEADLINE ? NULL : &until, NULL,
+           FUTEX_BITSET_MATCH_ANY);
+  bell->sleepers--;
+}

@@ -1,0 +1,386 @@
+#include "device/machine/block.h"
+
+#include "device/machine/grace.h"
+
+#include <pthread.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/queue.h>
+#include <unistd.h>
+
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23
+#endif
+
+enum
+{
+  WINDOW_SIZE = 256 << 20,
+  GUARD_SIZE = 64 << 10, /* Between GPU addresses, so that an overrun does not land in the next block.  */
+  HEAP_LIMIT = 128 << 10,
+  HUGE_PAGE = 2 << 20,
+  REMEMBERED_FREES = 256
+};
+
+/* Addresses that the CPU cannot touch.  They are handed out once each, so that stale pointers fault.  */
+struct window
+{
+  uint8_t *start;
+  uint64_t size, used, holders;
+  LIST_ENTRY (window) link;
+};
+
+struct record
+{
+  struct block block;
+  struct window *window;
+  void *storage;
+  uint64_t storage_size; /* 0 if STORAGE is from the heap.  */
+  LIST_ENTRY (record) pins;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static void *records; /* A tsearch tree.  */
+static LIST_HEAD (, record) pins;
+static LIST_HEAD (, window) windows;
+static struct window *open_window;
+static struct block freed[REMEMBERED_FREES];
+static uint64_t free_count;
+
+static uint64_t
+round_up (uint64_t size, uint64_t unit)
+{
+  return (size + unit - 1) / unit * unit;
+}
+
+static uint8_t *
+map_pages (uint64_t size, int protection)
+{
+  void *pages = mmap (NULL, size, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  return pages == MAP_FAILED ? NULL : pages;
+}
+
+static void
+leave_window (struct window *window)
+{
+  if (window && --window->holders == 0)
+    {
+      LIST_REMOVE (window, link);
+      munmap (window->start, window->size);
+      free (window);
+    }
+}
+
+static bool
+assign_address (struct record *record, uint64_t page_offset)
+{
+  const uint64_t span = GUARD_SIZE + round_up (page_offset + record->block.size, BLOCK_PAGE);
+  if (!open_window || open_window->used + span + GUARD_SIZE > open_window->size)
+    {
+      const uint64_t size = round_up (span + GUARD_SIZE, WINDOW_SIZE);
+      struct window *window = malloc (sizeof *window);
+      uint8_t *start = window ? map_pages (size, PROT_NONE) : NULL;
+      if (!start)
+        {
+          free (window);
+          return false;
+        }
+      *window = (struct window){ .start = start, .size = size, .holders = 1 };
+      LIST_INSERT_HEAD (&windows, window, link);
+      leave_window (open_window);
+      open_window = window;
+    }
+  record->window = open_window;
+  record->block.address = (uintptr_t)open_window->start + open_window->used + GUARD_SIZE + page_offset;
+  open_window->used += span;
+  open_window->holders++;
+  return true;
+}
+
+static bool
+provide_storage (struct record *record)
+{
+  struct block *block = &record->block;
+  if (block->kind == BLOCK_DEVICE && block->size < HEAP_LIMIT)
+    {
+      /* Fresh memory reads the same in every run, and never shows the host's old data.  */
+      block->host = record->storage = aligned_alloc (64, round_up (block->size, 64));
+      return block->host && memset (block->host, 0, block->size);
+    }
+
+  /* Staggering keeps the arrays that one loop walks out of each other's cache sets.  */
+  static atomic_uint turn;
+  const uint64_t stagger = block->kind == BLOCK_DEVICE ? turn++ % 8 * (UINT64_C (2) * BLOCK_PAGE + 512) : 0;
+  const bool huge = block->size >= HUGE_PAGE;
+  const uint64_t size = round_up (stagger + block->size, BLOCK_PAGE);
+  record->storage_size = size + (huge ? HUGE_PAGE : 0);
+  record->storage = map_pages (record->storage_size, PROT_READ | PROT_WRITE);
+  if (!record->storage)
+    return false;
+  uint8_t *start = as_pointer (round_up ((uintptr_t)record->storage, huge ? HUGE_PAGE : 1));
+  madvise (record->storage, record->storage_size, MADV_DONTFORK);
+  if (huge)
+    madvise (start, size, MADV_HUGEPAGE);
+  block->host = start + stagger;
+  return true;
+}
+
+static void
+release_storage (void *object)
+{
+  struct record *record = object;
+  if (!record->storage_size)
+    free (record->storage);
+  else if (record->storage)
+    munmap (record->storage, record->storage_size);
+  free (record);
+}
+
+/* Blocks that overlap compare equal.  */
+static int
+compare_records (const void *left, const void *right)
+{
+  const struct block *a = left, *b = right;
+  return (a->address > b->address + (b->size - 1)) - (b->address > a->address + (a->size - 1));
+}
+
+static struct record *
+record_at (uint64_t address)
+{
+  struct record **node = tfind (&(struct block){ .address = address, .size = 1 }, &records, compare_records);
+  return node ? *node : NULL;
+}
+
+static bool
+set_mapped (struct block *block, gpu_set mapped)
+{
+  const struct mapping mapping = { block->address, block->size, block->host, true };
+  for (unsigned i = 0; i < gpu_count; i++)
+    {
+      const gpu_set bit = gpu_bit (&gpus[i]);
+      if (!((block->mapped ^ mapped) & bit))
+        continue;
+      if (mapped & bit ? !space_map (gpus[i].space, &mapping) : !space_unmap (gpus[i].space, block->address))
+        return false;
+      block->mapped ^= bit;
+    }
+  return true;
+}
+
+static void
+refund (const struct block *block)
+{
+  if (block->owner)
+    block->owner->memory_used -= round_up (block->size, BLOCK_PAGE);
+}
+
+/* Undo all but the storage.  */
+static void
+withdraw (struct record *record)
+{
+  set_mapped (&record->block, 0);
+  refund (&record->block);
+  leave_window (record->window);
+  if (record->block.kind == BLOCK_PINNED)
+    LIST_REMOVE (record, pins);
+}
+
+static uint64_t
+enter (struct record *record)
+{
+  struct block *block = &record->block;
+  pthread_mutex_lock (&lock);
+  if (block->kind == BLOCK_PINNED)
+    LIST_INSERT_HEAD (&pins, record, pins);
+  if (block->kind == BLOCK_HOST)
+    block->address = (uintptr_t)block->host;
+  else
+    assign_address (record, block->kind == BLOCK_PINNED ? (uintptr_t)block->host % BLOCK_PAGE : 0);
+  const uint64_t address = block->address && tsearch (record, &records, compare_records) ? block->address : 0;
+  if (!address)
+    withdraw (record);
+  pthread_mutex_unlock (&lock);
+  if (!address)
+    release_storage (record);
+  return address;
+}
+
+static bool
+charge (struct gpu *gpu, uint64_t size)
+{
+  uint64_t used = gpu->memory_used;
+  while (size <= gpu->memory_size - used)
+    if (atomic_compare_exchange_weak (&gpu->memory_used, &used, used + size))
+      return true;
+  return false;
+}
+
+uint64_t
+block_allocate (struct gpu *owner, uint64_t size, uint32_t tag)
+{
+  struct record *record = size && size >> 46 == 0 ? calloc (1, sizeof *record) : NULL;
+  if (!record || (owner && !charge (owner, round_up (size, BLOCK_PAGE))))
+    {
+      free (record);
+      return 0;
+    }
+  record->block = (struct block){ .size = size, .kind = owner ? BLOCK_DEVICE : BLOCK_HOST, .owner = owner, .tag = tag };
+  if (provide_storage (record))
+    return enter (record);
+  refund (&record->block);
+  release_storage (record);
+  return 0;
+}
+
+uint64_t
+block_allocate_mapped (struct gpu *owner, uint64_t size, uint32_t tag, gpu_set mapped)
+{
+  const uint64_t address = block_allocate (owner, size, tag);
+  if (!address || block_map (address, mapped))
+    return address;
+  block_free (address);
+  return 0;
+}
+
+/* Fault the pages in for writing, as the driver does.  Linux cannot do so before 5.14, and rejects even an empty
+   request; there, all memory passes.  */
+static bool
+is_writable (uint8_t *host, uint64_t size)
+{
+  const uint64_t offset = (uintptr_t)host % (uint64_t)getpagesize ();
+  return madvise (host - offset, offset + size, MADV_POPULATE_WRITE) == 0
+         || madvise (host - offset, 0, MADV_POPULATE_WRITE) != 0;
+}
+
+uint64_t
+block_pin (void *host, uint64_t size, uint32_t tag)
+{
+  struct record *record = size && size >> 46 == 0 && is_writable (host, size) ? calloc (1, sizeof *record) : NULL;
+  if (!record)
+    return 0;
+  record->block = (struct block){ .size = size, .host = host, .kind = BLOCK_PINNED, .tag = tag };
+  return enter (record);
+}
+
+bool
+block_find (uint64_t address, struct block *found)
+{
+  pthread_mutex_lock (&lock);
+  const struct record *record = record_at (address);
+  if (record)
+    *found = record->block;
+  pthread_mutex_unlock (&lock);
+  return record != NULL;
+}
+
+bool
+block_map (uint64_t address, gpu_set mapped)
+{
+  pthread_mutex_lock (&lock);
+  struct record *record = record_at (address);
+  const bool done = record && set_mapped (&record->block, mapped);
+  pthread_mutex_unlock (&lock);
+  return done;
+}
+
+bool
+block_set_user_data (uint64_t address, void *user_data)
+{
+  pthread_mutex_lock (&lock);
+  struct record *record = record_at (address);
+  if (record)
+    record->block.user_data = user_data;
+  pthread_mutex_unlock (&lock);
+  return record != NULL;
+}
+
+bool
+block_free (uint64_t address)
+{
+  pthread_mutex_lock (&lock);
+  struct record *record = record_at (address);
+  const bool found = record && record->block.address == address;
+  if (found)
+    {
+      tdelete (record, &records, compare_records);
+      withdraw (record);
+      freed[free_count++ % REMEMBERED_FREES] = record->block;
+    }
+  pthread_mutex_unlock (&lock);
+  if (found)
+    grace_defer (release_storage, record);
+  return found;
+}
+
+static void
+discard (void *record)
+{
+  withdraw (record);
+  release_storage (record);
+}
+
+void
+block_free_all (void)
+{
+  pthread_mutex_lock (&lock);
+  tdestroy (records, discard);
+  leave_window (open_window);
+  records = open_window = NULL;
+  free_count = 0;
+  pthread_mutex_unlock (&lock);
+}
+
+bool
+block_find_pinned (const void *host, struct block *found)
+{
+  const struct record *best = NULL;
+  pthread_mutex_lock (&lock);
+  for (const struct record *record = LIST_FIRST (&pins); record; record = LIST_NEXT (record, pins))
+    {
+      const uint64_t offset = (uintptr_t)host - (uintptr_t)record->block.host;
+      if (offset == 0 || (!best && offset < record->block.size))
+        best = record;
+      if (offset == 0)
+        break;
+    }
+  if (best)
+    *found = best->block;
+  pthread_mutex_unlock (&lock);
+  return best != NULL;
+}
+
+bool
+block_unpin (const void *host)
+{
+  /* If another thread takes this block first, there may be a further one.  */
+  for (struct block block; block_find_pinned (host, &block) && block.host == host;)
+    if (block_free (block.address))
+      return true;
+  return false;
+}
+
+bool
+block_find_freed (uint64_t address, struct block *found)
+{
+  bool known = false;
+  pthread_mutex_lock (&lock);
+  for (uint64_t age = 1; !known && age <= free_count && age <= REMEMBERED_FREES; age++)
+    {
+      *found = freed[(free_count - age) % REMEMBERED_FREES];
+      known = block_holds (found, address, 1);
+    }
+  pthread_mutex_unlock (&lock);
+  return known;
+}
+
+bool
+block_is_reserved (uint64_t address)
+{
+  pthread_mutex_lock (&lock);
+  const struct window *window = LIST_FIRST (&windows);
+  while (window && address - (uintptr_t)window->start >= window->size)
+    window = LIST_NEXT (window, link);
+  pthread_mutex_unlock (&lock);
+  return window != NULL;
+}

@@ -1,0 +1,159 @@
+#include "device/machine/gpu.h"
+
+#include "common/settings.h"
+#include "device/machine/block.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct gpu gpus[GPU_MAX];
+unsigned gpu_count;
+bool gpus_left_in_parent;
+
+uint64_t
+host_memory_size (void)
+{
+  return (uint64_t)sysconf (_SC_PHYS_PAGES) * (uint64_t)sysconf (_SC_PAGESIZE);
+}
+
+static void
+set_arch (struct gpu *gpu, const struct gcn_arch *arch)
+{
+  const char *xnack = secure_getenv ("HSA_XNACK");
+  gpu->arch = arch;
+  if (arch->generation == GCN_GFX9)
+    gpu->xnack = xnack && strcmp (xnack, "1") == 0 ? GCN_FEATURE_ON : GCN_FEATURE_OFF;
+  if (strstr ("gfx906 gfx908 gfx90a", arch->name))
+    gpu->sramecc = GCN_FEATURE_ON;
+}
+
+static bool
+set_feature (enum gcn_feature *feature, const char *name, const char *text)
+{
+  const size_t length = strlen (name);
+  if (*feature == GCN_FEATURE_UNSUPPORTED || strncmp (text, name, length) != 0
+      || (strcmp (text + length, "+") != 0 && strcmp (text + length, "-") != 0))
+    return false;
+  *feature = text[length] == '+' ? GCN_FEATURE_ON : GCN_FEATURE_OFF;
+  return true;
+}
+
+/* TARGET is spelled as in LLVM: "gfx906:sramecc-:xnack+".  */
+static bool
+parse_target (char *target, struct gpu *gpu, struct gcn_error *err)
+{
+  const char *name = strsep (&target, ":");
+  const struct gcn_arch *arch = gcn_arch_by_name (name);
+  if (!arch)
+    {
+      char known[256];
+      size_t used = 0;
+      for (size_t i = 0; i < gcn_arch_count && used < sizeof known; i++)
+        used += (size_t)snprintf (known + used, sizeof known - used, "%s%s", i ? ", " : "", gcn_archs[i].name);
+      return gcn_fail (err, "SOFTGCN_ARCH names \"%s\", but must name one of: %s", name, known);
+    }
+  set_arch (gpu, arch);
+  for (const char *text; (text = strsep (&target, ":"));)
+    if (!set_feature (&gpu->xnack, "xnack", text) && !set_feature (&gpu->sramecc, "sramecc", text))
+      return gcn_fail (err, "SOFTGCN_ARCH asks for \"%s\", which is not a mode of %s", text, arch->name);
+  return true;
+}
+
+/* Fill in the first *COUNT GPUs.  */
+static bool
+read_archs (uint64_t *count, struct gcn_error *err)
+{
+  const char *setting = secure_getenv ("SOFTGCN_ARCH");
+  char list[1024], *rest;
+  snprintf (list, sizeof list, "%s", setting ? setting : "");
+  *count = 0;
+  for (char *target = strtok_r (list, ", \t\r", &rest); target; target = strtok_r (NULL, ", \t\r", &rest))
+    {
+      if (*count == GPU_MAX)
+        return gcn_fail (err, "SOFTGCN_ARCH lists more than %d devices", GPU_MAX);
+      if (!parse_target (target, &gpus[(*count)++], err))
+        return false;
+    }
+  if (*count == 0)
+    {
+      const struct gcn_arch *arch = gcn_process_arch ();
+      set_arch (&gpus[(*count)++], arch ? arch : gcn_arch_by_name ("gfx906"));
+    }
+  return true;
+}
+
+static bool
+create_gpus (struct gcn_error *err)
+{
+  uint64_t arch_count, memory_size = host_memory_size () / 2 & -(UINT64_C (1) << 20);
+  if (!read_archs (&arch_count, err))
+    return false;
+  uint64_t count = arch_count;
+  if (!gcn_setting_number ("SOFTGCN_DEVICES", 0, GPU_MAX, &count, err)
+      || !gcn_setting_number ("SOFTGCN_MEMORY", UINT64_C (1) << 20, UINT64_C (1) << 40, &memory_size, err))
+    return false;
+
+  while (gpu_count < count)
+    {
+      const unsigned index = gpu_count++;
+      const struct gpu *model = &gpus[index % arch_count];
+      struct gpu *gpu = &gpus[index];
+      *gpu = (struct gpu){ .index = index,
+                           .unique_id = UINT64_C (0x50f76c9000000000) + index,
+                           .arch = model->arch,
+                           .xnack = model->xnack,
+                           .sramecc = model->sramecc,
+                           .memory_size = memory_size,
+                           .space = space_create () };
+      if (!gpu->space)
+        return gcn_fail (err, "out of memory");
+      gpu->processor = processor_create (gpu->arch, gpu->space, err);
+      if (!gpu->processor)
+        return false;
+      /* Plugins size their launches by this, and every wave costs host time.  */
+      gpu->compute_units = processor_threads (gpu->processor);
+    }
+  return true;
+}
+
+static void
+note_fork (void)
+{
+  gpus_left_in_parent |= gpu_count > 0;
+}
+
+static void
+watch_forks (void)
+{
+  pthread_atfork (NULL, NULL, note_fork);
+}
+
+bool
+gpus_start (void)
+{
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once (&once, watch_forks);
+  struct gcn_error err;
+  if (create_gpus (&err))
+    return true;
+  fprintf (stderr, "softgcn: %s\n", err.message);
+  gpus_stop ();
+  return false;
+}
+
+void
+gpus_stop (void)
+{
+  block_free_all ();
+  for (unsigned i = 0; i < gpu_count; i++)
+    {
+      if (gpus[i].processor)
+        processor_destroy (gpus[i].processor);
+      space_destroy (gpus[i].space);
+    }
+  memset (gpus, 0, sizeof gpus);
+  gpu_count = 0;
+}

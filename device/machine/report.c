@@ -1,0 +1,240 @@
+#include "device/machine/report.h"
+
+#include "device/machine/bell.h"
+#include "device/machine/block.h"
+#include "device/machine/source.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define HANDLER_TIME_LIMIT MILLISECONDS (5000)
+
+enum
+{
+  NAME_SIZE = 1024,
+  NULL_REACH = 1 << 20, /* Addresses below this come from a null pointer.  */
+  OVERRUN_REACH = 1 << 28
+};
+
+static const char *const fault_titles[] = {
+  [FAULT_MEMORY] = "memory fault",
+  [FAULT_LDS] = "LDS fault",
+  [FAULT_STACK] = "stack overflow",
+  [FAULT_INSTRUCTION] = "illegal instruction",
+  [FAULT_TRAP] = "trap",
+  [FAULT_DISPATCH] = "invalid packet",
+  [FAULT_HOST] = "failure of the host",
+  [FAULT_CANCELLED] = "interrupted",
+};
+
+static const char *const block_nouns[] = {
+  [BLOCK_DEVICE] = "block of device memory",
+  [BLOCK_HOST] = "block of host memory",
+  [BLOCK_PINNED] = "block of pinned memory",
+};
+
+static void
+print_block (FILE *out, uint64_t distance, const char *relation, const struct block *block)
+{
+  char digits[24];
+  const int count = snprintf (digits, sizeof digits, "%" PRIu64, block->size);
+  const bool vowel = digits[0] == '8' || (count % 3 == 2 && digits[0] == '1' && strchr ("18", digits[1]));
+  fprintf (out, "%" PRIu64 " bytes %s %s %s-byte %s at %#" PRIx64, distance, relation, vowel ? "an" : "a", digits,
+           block_nouns[block->kind], block->address);
+}
+
+static bool
+is_host_page (uint64_t address)
+{
+  unsigned char resident;
+  return mincore (as_pointer (address & -(uint64_t)getpagesize ()), 1, &resident) == 0;
+}
+
+static bool
+print_overrun (FILE *out, struct gpu *gpu, uint64_t address, uint64_t reach)
+{
+  struct mapping mapping;
+  struct block block;
+  if (!space_nearest (gpu->space, address, &mapping) || !block_find (mapping.address, &block))
+    return false;
+  const uint64_t end = block.address + block.size;
+  const uint64_t distance = address < block.address ? block.address - address : address - end;
+  if (distance > reach)
+    return false;
+  print_block (out, distance, address < block.address ? "before" : "past", &block);
+  return true;
+}
+
+static void
+print_address (FILE *out, struct gpu *gpu, uint64_t address)
+{
+  struct block block;
+  const bool in_block = block_find (address, &block);
+  fputs ("  The address is ", out);
+  if (in_block && block.mapped & gpu_bit (gpu))
+    {
+      print_block (out, address - block.address, "into", &block);
+      fputs (", and the access runs past its end", out);
+    }
+  else if (in_block && block.owner)
+    fprintf (out, "in the memory of device %u, which device %u has no access to", block.owner->index, gpu->index);
+  else if (in_block)
+    {
+      print_block (out, address - block.address, "into", &block);
+      fputs (", which this device was not given access to", out);
+    }
+  else if (address < NULL_REACH)
+    fprintf (out, "a null pointer plus %" PRIu64, address);
+  else if (block_find_pinned (as_pointer (address), &block))
+    fputs ("the host's address of pinned memory; a GPU needs the one that pinning returned", out);
+  else if (block_find_freed (address, &block) && (block.kind != BLOCK_HOST || !is_host_page (address)))
+    {
+      print_block (out, address - block.address, "into", &block);
+      fputs (", which has been freed", out);
+    }
+  else if (!block_is_reserved (address) && is_host_page (address))
+    {
+      if (!print_overrun (out, gpu, address, 64))
+        fputs ("host memory that is not mapped.\n  Name the data in a map or copy clause.  A pointer inside a "
+               "structure needs its own: map(s.p[0:n])",
+               out);
+    }
+  else if (!print_overrun (out, gpu, address, OVERRUN_REACH))
+    fputs ("not in or near any memory of the host or the device", out);
+  fputs (".\n", out);
+}
+
+struct backtrace
+{
+  FILE *out;
+  unsigned depth;
+  bool lacks_lines;
+};
+
+static void
+print_frame (const struct source_place *place, void *data)
+{
+  struct backtrace *trace = data;
+  fprintf (trace->out, "    #%u %#" PRIx64 " in %s", trace->depth++, place->offset,
+           place->function ? place->function : "??");
+  if (place->file)
+    fprintf (trace->out, " at %s:%d", place->file, place->line);
+  fputs (place->inlined ? " (inlined)\n" : "\n", trace->out);
+  trace->lacks_lines |= !place->file;
+}
+
+static void
+print_wave (FILE *out, const hsa_kernel_dispatch_packet_t *kernel, const struct fault *fault)
+{
+  /* GCC's teams lie along X, and each of its threads is a wave.  */
+  if (kernel->workgroup_size_x == 1 && fault->group[1] == 0 && fault->group[2] == 0)
+    fprintf (out, "  In team %u, thread %u, lane %u:\n", fault->group[0], fault->wave, fault->lane);
+  else
+    fprintf (out, "  In workgroup (%u, %u, %u), wave %u, lane %u:\n", fault->group[0], fault->group[1], fault->group[2],
+             fault->wave, fault->lane);
+  struct backtrace trace = { .out = out };
+  for (uint32_t i = 0; i < fault->frame_count; i++)
+    source_visit (fault->frames[i], print_frame, &trace);
+  if (fault->frame_count == FAULT_MAX_FRAMES)
+    fputs ("    ...\n", out);
+  if (trace.lacks_lines)
+    fputs ("  Compile and link with -g for source lines.\n", out);
+}
+
+static void
+print_advice (FILE *out, struct gpu *gpu, const hsa_kernel_dispatch_packet_t *kernel, const struct fault *fault)
+{
+  if (fault->kind == FAULT_MEMORY)
+    print_address (out, gpu, fault->address);
+  else if (fault->kind == FAULT_STACK && kernel)
+    fprintf (out,
+             "  Each thread has %" PRIu64 " bytes of stack.  Use smaller local arrays or less recursion, or ask for "
+             "more:\n  link with -foffload-options=-mstack-size=BYTES.\n",
+             (uint64_t)kernel->private_segment_size * 64);
+  else if (fault->kind == FAULT_LDS && kernel)
+    fprintf (out, "  Each team has %u bytes of LDS.\n", kernel->group_segment_size);
+}
+
+/* The kernel's name or, lacking one, its address.  */
+static const char *
+kernel_name (const hsa_kernel_dispatch_packet_t *kernel, char name[NAME_SIZE])
+{
+  if (!source_symbol (kernel->kernel_object, name, NAME_SIZE))
+    snprintf (name, NAME_SIZE, "%#" PRIx64, kernel->kernel_object);
+  char *suffix = strrchr (name, '.');
+  if (suffix && strcmp (suffix, ".kd") == 0)
+    *suffix = '\0';
+  return name;
+}
+
+static int launch_log = -1;
+
+static void
+open_launch_log (void)
+{
+  const char *path = secure_getenv ("SOFTGCN_LAUNCH_LOG");
+  if (!path || !*path)
+    return;
+  launch_log = open (path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+  if (launch_log < 0)
+    fprintf (stderr, "softgcn: cannot write to SOFTGCN_LAUNCH_LOG, %s: %m\n", path);
+}
+
+void
+report_launch (const hsa_kernel_dispatch_packet_t *kernel)
+{
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once (&once, open_launch_log);
+  char name[NAME_SIZE];
+  if (launch_log >= 0)
+    dprintf (launch_log, "%s grid=%ux%ux%u group=%ux%ux%u\n", kernel_name (kernel, name), kernel->grid_size_x,
+             kernel->grid_size_y, kernel->grid_size_z, kernel->workgroup_size_x, kernel->workgroup_size_y,
+             kernel->workgroup_size_z);
+}
+
+void
+report_fault (struct gpu *gpu, const hsa_kernel_dispatch_packet_t *kernel, const struct fault *fault)
+{
+  /* One write keeps the report whole among other output.  */
+  char *text = NULL, name[NAME_SIZE];
+  size_t size = 0;
+  FILE *memory = open_memstream (&text, &size), *out = memory ? memory : stderr;
+  fprintf (out, "softgcn: %s", fault_titles[fault->kind]);
+  if (kernel)
+    fprintf (out, " in kernel %s", kernel_name (kernel, name));
+  else if (fault->kind == FAULT_MEMORY)
+    fputs (" in a copy", out);
+  fprintf (out, " on device %u (%s): %s\n", gpu->index, gpu->arch->name, fault->what);
+  print_advice (out, gpu, kernel, fault);
+  if (kernel && fault->frame_count)
+    print_wave (out, kernel, fault);
+  if (memory && fclose (memory) == 0)
+    fputs (text, stderr);
+  free (text);
+}
+
+void
+report_give_up (void)
+{
+  if (ftrylockfile (stdout) == 0)
+    fflush (stdout);
+  _exit (EXIT_FAILURE);
+}
+
+void
+report_await_handler (bool (*handled) (void *), void *data)
+{
+  const uint64_t deadline = clock_now () + HANDLER_TIME_LIMIT;
+  while (!handled (data))
+    {
+      if (clock_now () > deadline)
+        report_give_up ();
+      usleep (1000);
+    }
+}

@@ -1,0 +1,105 @@
+#include "device/machine/source.h"
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+#include <gelf.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static Elf *
+open_code (uint64_t address, uint64_t *offset)
+{
+  struct loaded_code code;
+  *offset = address;
+  if (!door_find_code (address, &code))
+    return NULL;
+  *offset -= code.base;
+  elf_version (EV_CURRENT);
+  return elf_memory ((char *)code.elf, code.size);
+}
+
+static const char *
+symbol_at (Elf *elf, uint64_t offset)
+{
+  for (Elf_Scn *section = NULL; (section = elf_nextscn (elf, section));)
+    {
+      GElf_Shdr header;
+      GElf_Sym symbol;
+      if (!gelf_getshdr (section, &header) || (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM))
+        continue;
+      Elf_Data *symbols = elf_getdata (section, NULL);
+      for (int i = 0; gelf_getsym (symbols, i, &symbol); i++)
+        if (offset - symbol.st_value < symbol.st_size)
+          return elf_strptr (elf, header.sh_link, symbol.st_name);
+    }
+  return NULL;
+}
+
+bool
+source_symbol (uint64_t address, char *name, size_t size)
+{
+  uint64_t offset;
+  Elf *elf = open_code (address, &offset);
+  const char *symbol = symbol_at (elf, offset);
+  if (symbol)
+    snprintf (name, size, "%s", symbol);
+  elf_end (elf);
+  return symbol != NULL;
+}
+
+/* GCC's offload compiler writes no address index for the program's own units, so dwarf_addrdie would miss them.  */
+static bool
+find_unit (Dwarf *dwarf, uint64_t offset, Dwarf_Die *unit)
+{
+  for (Dwarf_CU *cu = NULL; dwarf_get_units (dwarf, cu, &cu, NULL, NULL, unit, NULL) == 0;)
+    if (dwarf_haspc (unit, offset) > 0)
+      return true;
+  return false;
+}
+
+static Dwarf_Word
+number_attribute (Dwarf_Die *die, unsigned name)
+{
+  Dwarf_Attribute attribute;
+  Dwarf_Word value;
+  return dwarf_formudata (dwarf_attr (die, name, &attribute), &value) == 0 ? value : 0;
+}
+
+/* Visit the calls inlined into SCOPE that hold PLACE, innermost first, and leave PLACE at the outermost one's call.  */
+static void
+visit_inlined (Dwarf_Die *scope, Dwarf_Files *files, struct source_place *place, source_visitor *visit, void *data)
+{
+  Dwarf_Die child;
+  for (int end = dwarf_child (scope, &child); !end; end = dwarf_siblingof (&child, &child))
+    if (dwarf_haspc (&child, place->offset) > 0)
+      {
+        visit_inlined (&child, files, place, visit, data);
+        break;
+      }
+  if (dwarf_tag (scope) != DW_TAG_inlined_subroutine)
+    return;
+  visit (&(struct source_place){ dwarf_diename (scope), place->file, place->line, place->offset, true }, data);
+  place->file = dwarf_filesrc (files, number_attribute (scope, DW_AT_call_file), NULL, NULL);
+  place->line = (int)number_attribute (scope, DW_AT_call_line);
+}
+
+void
+source_visit (uint64_t address, source_visitor *visit, void *data)
+{
+  struct source_place place = { 0 };
+  Elf *elf = open_code (address, &place.offset);
+  Dwarf *dwarf = elf ? dwarf_begin_elf (elf, DWARF_C_READ, NULL) : NULL;
+  Dwarf_Die unit;
+  Dwarf_Files *files;
+  place.function = symbol_at (elf, place.offset);
+  if (dwarf && find_unit (dwarf, place.offset, &unit) && dwarf_getsrcfiles (&unit, &files, NULL) == 0)
+    {
+      Dwarf_Line *line = dwarf_getsrc_die (&unit, place.offset);
+      place.file = dwarf_linesrc (line, NULL, NULL);
+      dwarf_lineno (line, &place.line);
+      visit_inlined (&unit, files, &place, visit, data);
+    }
+  visit (&place, data);
+  dwarf_end (dwarf);
+  elf_end (elf);
+}
