@@ -6,7 +6,10 @@ CLEANFILES += testsuite/site.exp
 TEST_CONFIG = abs_top_srcdir abs_top_builddir CC MAKE HSA_CPPFLAGS \
   OFFLOAD_CC OFFLOAD_FC OFFLOAD_ARCH OFFLOAD_ARCHS OFFLOAD_LDFLAGS
 VARIANTS = interp jit
-RUN_TESTS = JOBS='$(JOBS)' TESTDATA='$(TESTDATA)' RUNTESTFLAGS='$(RUNTESTFLAGS)' $(srcdir)/testsuite/run-tests
+SEED = 1
+CSMITH_PROGRAMS = 5
+RUN_TESTS = ARCH='$(ARCH)' ONLY='$(ONLY)' JOBS='$(JOBS)' SEED='$(SEED)' \
+  CSMITH_PROGRAMS='$(CSMITH_PROGRAMS)' TESTDATA='$(TESTDATA)' RUNTESTFLAGS='$(RUNTESTFLAGS)' $(srcdir)/testsuite/run-tests
 
 testsuite/site.exp: Makefile
 	$(AM_V_GEN)$(MKDIR_P) testsuite && { \
@@ -14,8 +17,9 @@ testsuite/site.exp: Makefile
 	  $(foreach name,$(TEST_CONFIG),echo 'set config($(name)) {$($(name))}';) } > $@
 
 check-local: testsuite/site.exp $(check_PROGRAMS) $(check_LTLIBRARIES)
-	@VARIANTS='$(VARIANTS)' ARCH='$(ARCH)' ONLY='$(ONLY)' $(RUN_TESTS) testsuite/results --tool gcn \
+	@VARIANTS='$(VARIANTS)' $(RUN_TESTS) testsuite/results --tool gcn \
 	  --srcdir $(abs_top_srcdir)/testsuite all.exp
 
 CLEAN_DIRS += testsuite/results testsuite/cache
 
+include testsuite/gcc-suite/local.mk
