@@ -18,25 +18,28 @@ struct operation
   int tolerance;
 };
 
-#define DEFINE_MAP(name, T, R, tolerance, ...) \
-  static void name##_##T##_##R (const void *first, const void *second, const void *third, void *restrict results, int count) \
-  { \
-    for (int i = 0; i < count; i++) \
-      { \
-        __attribute__ ((unused)) const T a = ((const T *)first)[i], b = ((const T *)second)[i], c = ((const T *)third)[i]; \
-        ((R *)results)[i] = (R)(__VA_ARGS__); \
-      } \
+#define DEFINE_MAP(name, T, R, tolerance, ...)                                                                         \
+  static void name##_##T##_##R (const void *first, const void *second, const void *third, void *restrict results,      \
+                                int count)                                                                             \
+  {                                                                                                                    \
+    for (int i = 0; i < count; i++)                                                                                    \
+      {                                                                                                                \
+        __attribute__ ((unused)) const T a = ((const T *)first)[i], b = ((const T *)second)[i],                        \
+                                         c = ((const T *)third)[i];                                                    \
+        ((R *)results)[i] = (R)(__VA_ARGS__);                                                                          \
+      }                                                                                                                \
   }
-#define DEFINE_FOLD(name, T, start, ...) \
-  static void name##_##T##_##T (const void *first, const void *second, const void *third, void *restrict results, int count) \
-  { \
-    T sum = start; \
-    for (int i = EDGES * EDGES; i < count; i++) \
-      { \
-        const T a = ((const T *)first)[i]; \
-        sum = __VA_ARGS__; \
-      } \
-    *(T *)results = sum; \
+#define DEFINE_FOLD(name, T, start, ...)                                                                               \
+  static void name##_##T##_##T (const void *first, const void *second, const void *third, void *restrict results,      \
+                                int count)                                                                             \
+  {                                                                                                                    \
+    T sum = start;                                                                                                     \
+    for (int i = EDGES * EDGES; i < count; i++)                                                                        \
+      {                                                                                                                \
+        const T a = ((const T *)first)[i];                                                                             \
+        sum = __VA_ARGS__;                                                                                             \
+      }                                                                                                                \
+    *(T *)results = sum;                                                                                               \
   }
 #define MAP_ROW(name, T, R, tolerance, ...) { #name " " #T " -> " #R, name##_##T##_##R, TYPE (T), TYPE (R), tolerance },
 #define FOLD_ROW(name, T, ...) MAP_ROW (name, T, T, 0)
@@ -95,7 +98,8 @@ check_operation (int index, u64 seed)
   }
 
   for (int i = 0; i < OPERANDS; i++)
-    if (!agree (operation, element (host, operation->result, i), element (device, operation->result, i)) && ++wrong <= 3)
+    if (!agree (operation, element (host, operation->result, i), element (device, operation->result, i))
+        && ++wrong <= 3)
       {
         printf ("%s [%d]:", operation->name, i);
         for (int position = 0; position < 3; position++)

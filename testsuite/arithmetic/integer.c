@@ -4,7 +4,7 @@
 #define COUNT(T) ((int)b & (BITS (T) - 1))
 /* Anything but zero, and but -1, by which the least value cannot be divided.  */
 #define DIVISOR(T) (b == 0 || b == (T)(-1) ? (T)5 : b)
-#define OVERFLOWS(operation, T) __builtin_##operation##_overflow_p (a, b, (T)0)
+#define OVERFLOWS(operation, T) __builtin_##operation##_overflow (a, b, &(T){ 0 })
 
 /* clang-format off */
 #define OPERATORS(MAP, FOLD, T) \

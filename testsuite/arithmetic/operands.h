@@ -32,7 +32,8 @@ struct type
   int size;
 };
 
-#define TYPE(T) { _Generic ((T)0, b8: KIND_BOOLEAN, f32: KIND_FLOAT, f64: KIND_FLOAT, default: KIND_INTEGER), sizeof (T) }
+#define TYPE(T)                                                                                                        \
+  { _Generic ((T)0, b8: KIND_BOOLEAN, f32: KIND_FLOAT, f64: KIND_FLOAT, default: KIND_INTEGER), sizeof (T) }
 
 enum
 {
@@ -54,8 +55,8 @@ static inline u128
 integer_operand (int bits, int edge, u64 *state)
 {
   const u128 top = (u128)1 << (bits - 1), half = (u128)1 << bits / 2;
-  const u128 edges[EDGES / 2] = { 0, 1, 2, 3, 7, bits - 1, bits, 100, half - 1, half, half + 1, top / 2, top - 2,
-                                  top - 1, 0x1000001, 0x20000000000001 };
+  const u128 edges[EDGES / 2] = { 0,        1,    2,        3,       7,       bits - 1, bits,      100,
+                                  half - 1, half, half + 1, top / 2, top - 2, top - 1,  0x1000001, 0x20000000000001 };
   if (edge >= 0)
     return edge % 2 ? ~edges[edge / 2] : edges[edge / 2];
   u128 value = (u128)next_random (state) << 64;

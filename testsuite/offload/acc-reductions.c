@@ -21,7 +21,7 @@ main (void)
   double sum = 0;
   int least = N, greatest = 0, on_device = 0;
   unsigned long bits = 0;
-#pragma acc parallel loop gang worker vector num_gangs(3) num_workers(4) copyin(values) reduction(+ : sum, on_device) \
+#pragma acc parallel loop gang worker vector num_gangs(3) num_workers(4) copyin(values) reduction(+ : sum, on_device)  \
     reduction(min : least) reduction(max : greatest) reduction(| : bits)
   for (int i = 0; i < N; i++)
     {

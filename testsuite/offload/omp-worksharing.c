@@ -17,7 +17,8 @@ check_axpy (int n)
   static double x[N + 1], y[N + 1];
   for (int i = 0; i <= n; i++)
     x[i] = i, y[i] = -1;
-#pragma omp target teams distribute parallel for simd num_teams(n < 200 ? 1 : 3) thread_limit(n < 200 ? 1 : 4) map(to : x) map(y)
+#pragma omp target teams distribute parallel for simd num_teams(n < 200 ? 1 : 3) thread_limit(n < 200 ? 1 : 4)         \
+    map(to : x) map(y)
   for (int i = 0; i < n; i++)
     y[i] += 2 * x[i];
   for (int i = 0; i < n; i++)
@@ -31,7 +32,8 @@ check_reductions (void)
   long sum = 0;
   double greatest = 0;
   int on_host = 0;
-#pragma omp target teams distribute parallel for collapse(2) num_teams(5) reduction(+ : sum, on_host) reduction(max : greatest)
+#pragma omp target teams distribute parallel for collapse(2) num_teams(5) reduction(+ : sum, on_host)                  \
+    reduction(max : greatest)
   for (int i = 0; i < 100; i++)
     for (int j = 0; j < 100; j++)
       {
