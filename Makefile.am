@@ -20,7 +20,7 @@ dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
 CLEAN_DIRS =
-EXTRA_DIST =
+EXTRA_DIST = LICENSE bootstrap docs $(notdir $(wildcard $(srcdir)/*.md))
 LINT_CPPFLAGS =
 
 include common/local.mk

@@ -7,3 +7,11 @@ LINT_CPPFLAGS += $(DEFS) -I$(abs_top_builddir) -include config.h -I$(abs_top_src
 .PHONY: lint format
 lint format: config.h $(BUILT_SOURCES)
 	@cd $(srcdir) && scripts/lint $@ $(FILES) -- $(LINT_CPPFLAGS)
+
+# Name each file of the git checkout that the tarball lacks.
+.PHONY: check-dist
+check-dist: dist
+	@tar -tf $(distdir).tar.gz | sed 's,^[^/]*/,,' > dist-files
+	@! git -C $(srcdir) ls-files | grep -v '^\.git\|^\.ci/' | grep -vxFf dist-files | sed 's/^/not distributed: /' | grep .
+
+CLEANFILES += dist-files

@@ -1,5 +1,4 @@
 # Tests are found by looking (docs/testing.md); a directory needs a local.mk only for programs that make builds.
-EXTRA_DIST += testsuite/run-tests
 CLEANFILES += testsuite/site.exp
 
 # Make variables that tests see, as $config(NAME).
@@ -22,4 +21,10 @@ check-local: testsuite/site.exp $(check_PROGRAMS) $(check_LTLIBRARIES)
 
 CLEAN_DIRS += testsuite/results testsuite/cache
 
+# As tests are not listed anywhere, distribute whatever is not a product of a build in the source tree.
+dist-hook:
+	tar -C $(srcdir) -c --exclude='results*' --exclude=cache --exclude=gcc-source --exclude=site.exp --exclude='.*' \
+	  --exclude='*.o' --exclude='*.l[oa]' --exclude='*~' testsuite | tar -C $(distdir) -x
+
 include testsuite/gcc-suite/local.mk
+include testsuite/tsan/local.mk
