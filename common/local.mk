@@ -5,6 +5,7 @@ libcommon_la_SOURCES = \
   common/hsa-api.h \
   common/hsa-library.c common/hsa-library.h \
   common/images.c common/images.h \
+  common/libgomp-file.c common/libgomp-file.h \
   common/rank.c common/rank.h \
   common/settings.c common/settings.h \
   common/shim-hooks.h

@@ -1,0 +1,27 @@
+if BUILD_SHIM
+lib_LTLIBRARIES += libgomp-shim.la
+libgomp_shim_la_SOURCES = \
+  libgomp-shim/abi.h \
+  libgomp-shim/acc-data.c libgomp-shim/acc-directives.c libgomp-shim/acc-queues.c libgomp-shim/acc.h \
+  libgomp-shim/deferred.c libgomp-shim/deferred.h \
+  libgomp-shim/directive.c libgomp-shim/directive.h \
+  libgomp-shim/explain.c libgomp-shim/explain.h \
+  libgomp-shim/fallback.c libgomp-shim/fallback.h \
+  libgomp-shim/libgomp.c libgomp-shim/libgomp.def libgomp-shim/libgomp.h \
+  libgomp-shim/observe.c libgomp-shim/observe.h \
+  libgomp-shim/omp-async.c libgomp-shim/omp-directives.c libgomp-shim/omp-memory.c \
+  libgomp-shim/present.c libgomp-shim/present.h \
+  libgomp-shim/profile.c libgomp-shim/profile.h \
+  libgomp-shim/registry.c libgomp-shim/registry.h \
+  libgomp-shim/routine.c libgomp-shim/routine.h \
+  libgomp-shim/site.c libgomp-shim/site.h \
+  libgomp-shim/source.c libgomp-shim/source.h \
+  libgomp-shim/text.c libgomp-shim/text.h \
+  libgomp-shim/timeline.c libgomp-shim/timeline.h \
+  libgomp-shim/trace.c libgomp-shim/trace.h
+libgomp_shim_la_CPPFLAGS = $(AM_CPPFLAGS) $(SHIM_CFLAGS)
+libgomp_shim_la_LIBADD = libcommon.la $(SHIM_LIBS)
+# Its calls to its own routines must not reach a libgomp that was loaded first; and the plugin keeps pointers into it.
+libgomp_shim_la_LDFLAGS = -no-undefined -Wl,--no-undefined -Wl,-Bsymbolic-functions -Wl,-z,nodelete
+pkginclude_HEADERS += include/omp-shim.h
+endif

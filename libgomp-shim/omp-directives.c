@@ -1,0 +1,60 @@
+/* omp-directives.c - Forward OpenMP's device directives.  */
+#include "libgomp-shim/abi.h"
+#include "libgomp-shim/directive.h"
+
+#define OMP_DIRECTIVE(construct, flags, depend, ...)                                                                   \
+  DIRECTIVE (construct, device, WITH_CLAUSES, .async = acc_async_sync, .nowait = (flags) & TARGET_FLAG_NOWAIT,         \
+             .may_run_tasks = (depend) != NULL, __VA_ARGS__)
+
+static THREAD_LOCAL struct data_region *data_regions;
+
+void
+GOMP_target_ext (int device, void (*region) (void *), CLAUSE_PARAMETERS, unsigned flags, void **depend, void **args)
+{
+  static const struct construct construct = { "omp target", CONSTRUCT_COMPUTE };
+  struct directive directive = OMP_DIRECTIVE (&construct, flags, depend, .region = region);
+  directive_enter (&directive);
+  libgomp ()->GOMP_target_ext (device, region, CLAUSE_ARGUMENTS, flags, depend, args);
+  directive_leave (&directive);
+}
+
+void
+GOMP_target_data_ext (int device, CLAUSE_PARAMETERS)
+{
+  static const struct construct construct = { "omp target data", CONSTRUCT_MAPS };
+  struct directive directive = OMP_DIRECTIVE (&construct, 0, NULL);
+  directive_enter (&directive);
+  libgomp ()->GOMP_target_data_ext (device, CLAUSE_ARGUMENTS);
+  directive_leave (&directive);
+  data_region_push (&data_regions, &directive);
+}
+
+void
+GOMP_target_end_data (void)
+{
+  data_region_end (&data_regions, libgomp ()->GOMP_target_end_data);
+}
+
+/* libgomp defers these two only if they have dependences.  */
+
+void
+GOMP_target_update_ext (int device, CLAUSE_PARAMETERS, unsigned flags, void **depend)
+{
+  static const struct construct construct = { "omp target update", CONSTRUCT_UPDATES };
+  struct directive directive = OMP_DIRECTIVE (&construct, depend ? flags : 0, depend);
+  directive_enter (&directive);
+  libgomp ()->GOMP_target_update_ext (device, CLAUSE_ARGUMENTS, flags, depend);
+  directive_leave (&directive);
+}
+
+void
+GOMP_target_enter_exit_data (int device, CLAUSE_PARAMETERS, unsigned flags, void **depend)
+{
+  static const struct construct entering = { "omp target enter data", CONSTRUCT_MAPS },
+                                exiting = { "omp target exit data", CONSTRUCT_UNMAPS };
+  struct directive directive
+      = OMP_DIRECTIVE (flags & TARGET_FLAG_EXIT_DATA ? &exiting : &entering, depend ? flags : 0, depend);
+  directive_enter (&directive);
+  libgomp ()->GOMP_target_enter_exit_data (device, CLAUSE_ARGUMENTS, flags, depend);
+  directive_leave (&directive);
+}

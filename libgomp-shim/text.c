@@ -1,0 +1,39 @@
+#include "libgomp-shim/text.h"
+
+#include "common/rank.h"
+
+#include <stdio.h>
+
+static struct text
+scaled (uint64_t amount, double step, const char *const *units)
+{
+  double value = (double)amount;
+  unsigned unit = 0;
+  for (; value >= step && units[unit + 1]; unit++)
+    value /= step;
+  struct text text;
+  snprintf (text.chars, sizeof text.chars, "%.*f %s", unit ? 1 : 0, value, units[unit]);
+  return text;
+}
+
+struct text
+text_of_bytes (uint64_t bytes)
+{
+  return scaled (bytes, 1024, (const char *const[]){ "B", "KiB", "MiB", "GiB", "TiB", NULL });
+}
+
+struct text
+text_of_time (uint64_t ns)
+{
+  return scaled (ns, 1000, (const char *const[]){ "ns", "us", "ms", "s", NULL });
+}
+
+struct text
+text_prefix (void)
+{
+  struct text text = { "gcn" };
+  const int rank = gcn_world_rank ();
+  if (rank >= 0)
+    snprintf (text.chars, sizeof text.chars, "gcn[%d]", rank);
+  return text;
+}
