@@ -220,8 +220,8 @@ gcn_images_in_process (gcn_code_object_visitor *visit, void *data)
   dl_iterate_phdr (search_loaded_object, &search);
 }
 
-static bool
-note_first_arch (const struct gcn_code_object *object, void *data)
+bool
+gcn_note_first_arch (const struct gcn_code_object *object, void *data)
 {
   *(const struct gcn_arch **)data = object->arch;
   return !object->arch;
@@ -231,7 +231,7 @@ const struct gcn_arch *
 gcn_process_arch (void)
 {
   const struct gcn_arch *arch = NULL;
-  gcn_images_in_process (note_first_arch, (void *)&arch);
+  gcn_images_in_process (gcn_note_first_arch, (void *)&arch);
   return arch;
 }
 

@@ -38,7 +38,10 @@ void gcn_code_object_kernels (const struct gcn_code_object *object, gcn_kernel_v
    lock is held meanwhile.  */
 void gcn_images_in_process (gcn_code_object_visitor *visit, void *data);
 
-/* The processor of the first such image, or NULL.  */
+/* A visitor that stops at the first known processor, which it stores in the const struct gcn_arch * at DATA.  */
+bool gcn_note_first_arch (const struct gcn_code_object *object, void *data);
+
+/* The processor of the first image in this process, or NULL.  */
 const struct gcn_arch *gcn_process_arch (void);
 
 /* Visit the images in the program or library at PATH, or the file itself if it is a code object.  Any other readable

@@ -24,4 +24,19 @@ libgomp_shim_la_LIBADD = libcommon.la $(SHIM_LIBS)
 # Its calls to its own routines must not reach a libgomp that was loaded first; and the plugin keeps pointers into it.
 libgomp_shim_la_LDFLAGS = -no-undefined -Wl,--no-undefined -Wl,-Bsymbolic-functions -Wl,-z,nodelete
 pkginclude_HEADERS += include/omp-shim.h
+
+if HAVE_OFFLOAD_FC
+libgomp_shim_la_SOURCES += libgomp-shim/fortran.c
+shim_modulesdir = $(pkgincludedir)
+shim_modules_DATA = libgomp-shim/openacc.mod libgomp-shim/omp_lib_shim.mod
+CLEANFILES += $(shim_modules_DATA) libgomp-shim/openacc_of_gcc.mod
+
+# gfortran does not touch a module file whose contents stay the same.
+make_shim_module = $(MKDIR_P) $(@D) && $(OFFLOAD_FC) -fsyntax-only -fopenmp -J$(@D) $< && touch $@
+libgomp-shim/openacc.mod: libgomp-shim/openacc.f90
+	$(AM_V_GEN)$(make_shim_module)
+libgomp-shim/omp_lib_shim.mod: libgomp-shim/omp_lib_shim.F90
+	$(AM_V_GEN)$(make_shim_module)
 endif
+endif
+EXTRA_DIST += libgomp-shim/openacc.f90 libgomp-shim/omp_lib_shim.F90

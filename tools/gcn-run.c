@@ -70,14 +70,6 @@ preload (const char *name, const char *purpose)
   prepend ("ASAN_OPTIONS", "verify_asan_link_order=0");
 }
 
-static bool
-note_first_arch (const struct gcn_code_object *object, void *data)
-{
-  struct choice *choice = data;
-  choice->code = object->arch;
-  return !object->arch;
-}
-
 static void
 choose_device (const struct run_options *options, struct choice *choice)
 {
@@ -241,7 +233,7 @@ main (int argc, char **argv)
   const char *path = require_program (options.command[0]);
   struct choice choice = { 0 };
   struct gcn_error ignored; /* A file that cannot be read may still run, and exec explains one that does not.  */
-  program_images (path, note_first_arch, &choice, &ignored);
+  program_arch (path, &choice.code, &ignored);
 
   choose_device (&options, &choice);
   if (choice.gpu)

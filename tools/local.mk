@@ -14,4 +14,13 @@ libtools_la_LIBADD = libcommon.la
 bin_PROGRAMS += gcn-run
 gcn_run_SOURCES = tools/gcn-run.c tools/run-options.c tools/run-options.h
 gcn_run_LDADD = libtools.la
+
+bin_PROGRAMS += gcn-info
+gcn_info_SOURCES = \
+  tools/gcn-info.c \
+  tools/survey-print.c tools/survey.c tools/survey.h \
+  tools/toolchain.c tools/toolchain.h
+gcn_info_CPPFLAGS = $(AM_CPPFLAGS) $(TOOLS_CFLAGS)
+gcn_info_LDADD = libtools.la $(TOOLS_LIBS)
 endif
+LINT_CPPFLAGS += -DPKGLIBDIR='""' -DPKGLIBDIR_FROM_BINDIR='""'

@@ -72,6 +72,13 @@ program_images (const char *path, gcn_code_object_visitor *visit, void *data, st
 }
 
 bool
+program_arch (const char *path, const struct gcn_arch **arch, struct gcn_error *err)
+{
+  *arch = NULL;
+  return program_images (path, gcn_note_first_arch, (void *)arch, err);
+}
+
+bool
 program_is_standalone (const char *path)
 {
   Elf64_Ehdr header;

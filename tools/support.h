@@ -5,6 +5,7 @@
 /* As env does, keep the tool's own failures apart from the usual statuses of programs.  */
 enum
 {
+  EXIT_USAGE = 2, /* Only of gcn-info.  */
   EXIT_TOOL_FAILED = 125,
   EXIT_CANNOT_RUN = 126,
   EXIT_NOT_FOUND = 127
