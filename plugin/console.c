@@ -1,0 +1,190 @@
+#include "plugin/console.h"
+
+#include "plugin/report.h"
+#include "plugin/runtime.h"
+
+#include <dlfcn.h>
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+_Static_assert (sizeof (struct gcn_console) == 270352, "the layout is fixed by GCC's device libraries");
+
+enum slot_type
+{
+  SLOT_INTEGER,
+  SLOT_REAL,
+  SLOT_STRING,
+  SLOT_RAW /* Part of what one call of "write" was given.  */
+};
+
+#define RAW_BYTES (2 * (size_t)GCN_CONSOLE_TEXT)
+#define HEAP_ADVICE "the device's heap is exhausted"
+
+/* What the device's libraries print when memory runs out.  They do not say what to do about it.  */
+static const struct
+{
+  const char *symptom, *cause;
+} shortages[] = {
+  { "GCN team arena exhausted",
+    "a team has used up its arena, which GCC 12 fixes at 64 KiB, and goes on more slowly with the heap" },
+  { "Out of memory allocating", HEAP_ADVICE },
+  { "Error allocating", HEAP_ADVICE },
+  { "Memory allocation fail", HEAP_ADVICE },
+  { "Allocation would exceed memory limit", HEAP_ADVICE },
+};
+
+static void
+explain_shortage (const struct gcn_console_slot *slot)
+{
+  static atomic_bool explained[sizeof shortages / sizeof *shortages];
+  const size_t length = strnlen (slot->label, sizeof slot->label);
+  for (size_t i = 0; i < sizeof shortages / sizeof *shortages; i++)
+    if (memmem (slot->label, length, shortages[i].symptom, strlen (shortages[i].symptom))
+        && !atomic_exchange (&explained[i], true))
+      {
+        fflush (stdout);
+        gcn_say ("%s; the heap has %" PRIu64 " bytes, and GCN_HEAP_SIZE raises that", shortages[i].cause,
+                 gcn_options.heap_size);
+      }
+}
+
+static void
+print_slot (const struct gcn_console_slot *slot)
+{
+  explain_shortage (slot);
+  fwrite (slot->label, 1, strnlen (slot->label, sizeof slot->label), stdout);
+  if (slot->type == SLOT_INTEGER)
+    printf ("%" PRId64, slot->integer);
+  else if (slot->type == SLOT_REAL)
+    printf ("%f", slot->real);
+  else
+    fwrite (slot->text, 1, strnlen (slot->text, sizeof slot->text), stdout);
+  if (slot->type != SLOT_RAW)
+    putchar ('\n');
+}
+
+static void (*fortran_flush) (const int32_t *unit);
+
+static void
+find_fortran (void)
+{
+  struct stat output;
+  if (fstat (STDOUT_FILENO, &output) == 0 && S_ISREG (output.st_mode))
+    fortran_flush = (void (*) (const int32_t *))dlsym (RTLD_DEFAULT, "_gfortran_flush_i4");
+}
+
+static atomic_bool fortran_flushing;
+
+static void *
+flush_fortran_output (void *unused)
+{
+  static const int32_t output_unit = 6;
+  fortran_flush (&output_unit);
+  fortran_flushing = false;
+  return unused;
+}
+
+/* Fortran buffers what the host prints to a file, apart from stdio, and the kernel's lines would overtake it.  Its unit
+   is locked if the region was reached from an output list, so another thread does the flushing.  */
+static void
+let_fortran_go_first (void)
+{
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once (&once, find_fortran);
+  pthread_t thread;
+  if (!fortran_flush || atomic_exchange (&fortran_flushing, true)
+      || pthread_create (&thread, NULL, flush_fortran_output, NULL) != 0)
+    return;
+  struct timespec deadline;
+  clock_gettime (CLOCK_REALTIME, &deadline);
+  deadline.tv_sec++;
+  if (pthread_timedjoin_np (thread, NULL, &deadline) != 0)
+    pthread_detach (thread);
+}
+
+static struct gcn_console_slot *
+slot_at (struct gcn_console *console, uint32_t index)
+{
+  return &console->slots[index % GCN_CONSOLE_SLOTS];
+}
+
+static bool
+is_written (const struct gcn_console_slot *slot)
+{
+  return __atomic_load_n (&slot->written, __ATOMIC_ACQUIRE) != 0;
+}
+
+static size_t
+raw_length (const struct gcn_console_slot *slot)
+{
+  if (slot->type != SLOT_RAW)
+    return 0;
+  const size_t label = strnlen (slot->label, sizeof slot->label);
+  return label < sizeof slot->label ? label : label + strnlen (slot->text, sizeof slot->text);
+}
+
+/* How many of the CLAIMED slots from FIRST can go now.  A write that spans slots stays whole, if the ring can hold it.
+
+   For a write that ends one byte short of a full slot, newlib claims one slot more than it fills.  Such a write stays
+   in the ring, as the sign of that gap, until the next slot is written after all or waves are waiting for room.  */
+static uint32_t
+count_ready (struct gcn_console *console, uint32_t first, uint32_t claimed)
+{
+  const bool crowded = claimed > GCN_CONSOLE_SLOTS;
+  const uint32_t limit = MIN (claimed, GCN_CONSOLE_SLOTS);
+  uint32_t seen = 0, whole = 0;
+  bool gap_possible = false;
+  for (; seen < limit; seen++)
+    {
+      const struct gcn_console_slot *slot = slot_at (console, first + seen);
+      const bool written = is_written (slot);
+      if (!written && !(gap_possible && crowded))
+        break;
+      const size_t length = written ? raw_length (slot) : 0;
+      gap_possible = length == RAW_BYTES - 1;
+      if (length < RAW_BYTES - 1)
+        whole = seen + 1;
+    }
+  return whole == 0 && seen == GCN_CONSOLE_SLOTS ? GCN_CONSOLE_SLOTS / 2 : whole;
+}
+
+void
+gcn_console_reset (struct gcn_console *console, bool clean)
+{
+  console->return_value = GCN_RETURNED << 16;
+  console->reserved = 0;
+  console->consumed = 0;
+  for (uint32_t i = 0; !clean && i < GCN_CONSOLE_SLOTS; i++)
+    console->slots[i].written = 0;
+}
+
+bool
+gcn_console_drain (struct gcn_console *console, bool final)
+{
+  const uint32_t first = __atomic_load_n (&console->consumed, __ATOMIC_RELAXED);
+  const uint32_t claimed = __atomic_load_n (&console->reserved, __ATOMIC_RELAXED) - first;
+  const uint32_t count = final ? MIN (claimed, GCN_CONSOLE_SLOTS) : count_ready (console, first, claimed);
+  if (count == 0)
+    return false;
+
+  let_fortran_go_first ();
+  flockfile (stdout);
+  for (uint32_t i = 0; i < count; i++)
+    {
+      struct gcn_console_slot *slot = slot_at (console, first + i);
+      if (is_written (slot))
+        print_slot (slot);
+      __atomic_store_n (&slot->written, 0, __ATOMIC_RELAXED);
+    }
+  fflush (stdout);
+  funlockfile (stdout);
+  __atomic_store_n (&console->consumed, first + count, __ATOMIC_RELEASE);
+  return true;
+}

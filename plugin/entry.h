@@ -1,0 +1,61 @@
+/* entry.h - The functions that libgomp calls.  They check, delegate and print errors; any thread may call them.  */
+#pragma once
+#include "plugin/device.h"
+
+#define GCN_EXPORT __attribute__ ((visibility ("default")))
+
+union gcn_property_value
+{
+  const char *text;
+  size_t number;
+};
+
+/* entry-device.c  */
+GCN_EXPORT unsigned GOMP_OFFLOAD_version (void);
+GCN_EXPORT const char *GOMP_OFFLOAD_get_name (void);
+GCN_EXPORT int GOMP_OFFLOAD_get_type (void);
+GCN_EXPORT unsigned GOMP_OFFLOAD_get_caps (void);
+GCN_EXPORT int GOMP_OFFLOAD_get_num_devices (void);
+GCN_EXPORT const char *GOMP_OFFLOAD_get_uid (int number);
+GCN_EXPORT union gcn_property_value GOMP_OFFLOAD_openacc_get_property (int number, int property);
+GCN_EXPORT bool GOMP_OFFLOAD_init_device (int number);
+GCN_EXPORT bool GOMP_OFFLOAD_fini_device (int number);
+GCN_EXPORT int GOMP_OFFLOAD_load_image (int number, unsigned version, const void *descriptor,
+                                        struct gcn_address_range **table);
+GCN_EXPORT bool GOMP_OFFLOAD_unload_image (int number, unsigned version, const void *descriptor);
+
+/* The device with that number, if it is open and this process may use it.  Otherwise print why not, and return NULL. */
+struct gcn_device *gcn_entry_device (int number);
+
+/* entry-memory.c  */
+GCN_EXPORT void *GOMP_OFFLOAD_alloc (int number, size_t size);
+GCN_EXPORT bool GOMP_OFFLOAD_free (int number, void *address);
+GCN_EXPORT bool GOMP_OFFLOAD_host2dev (int number, void *destination, const void *source, size_t size);
+GCN_EXPORT bool GOMP_OFFLOAD_dev2host (int number, void *destination, const void *source, size_t size);
+GCN_EXPORT bool GOMP_OFFLOAD_dev2dev (int number, void *destination, const void *source, size_t size);
+GCN_EXPORT bool GOMP_OFFLOAD_openacc_async_host2dev (int number, void *destination, const void *source, size_t size,
+                                                     struct gcn_stream *stream);
+GCN_EXPORT bool GOMP_OFFLOAD_openacc_async_dev2host (int number, void *destination, const void *source, size_t size,
+                                                     struct gcn_stream *stream);
+
+/* entry-launch.c  */
+GCN_EXPORT bool GOMP_OFFLOAD_can_run (const struct gcn_kernel *kernel);
+GCN_EXPORT void GOMP_OFFLOAD_run (int number, const struct gcn_kernel *kernel, void *table, void **args);
+GCN_EXPORT void GOMP_OFFLOAD_async_run (int number, const struct gcn_kernel *kernel, void *table, void **args,
+                                        void *task);
+GCN_EXPORT void GOMP_OFFLOAD_openacc_exec (const struct gcn_kernel *kernel, size_t count, void **host_addresses,
+                                           void **device_addresses, const unsigned *dims, void *mapping);
+GCN_EXPORT void GOMP_OFFLOAD_openacc_async_exec (const struct gcn_kernel *kernel, size_t count, void **host_addresses,
+                                                 void **device_addresses, const unsigned *dims, void *mapping,
+                                                 struct gcn_stream *stream);
+
+/* entry-stream.c  */
+GCN_EXPORT struct gcn_stream *GOMP_OFFLOAD_openacc_async_construct (int number);
+GCN_EXPORT bool GOMP_OFFLOAD_openacc_async_destruct (struct gcn_stream *stream);
+GCN_EXPORT int GOMP_OFFLOAD_openacc_async_test (struct gcn_stream *stream);
+GCN_EXPORT bool GOMP_OFFLOAD_openacc_async_synchronize (struct gcn_stream *stream);
+GCN_EXPORT bool GOMP_OFFLOAD_openacc_async_serialize (struct gcn_stream *earlier, struct gcn_stream *later);
+GCN_EXPORT void GOMP_OFFLOAD_openacc_async_queue_callback (struct gcn_stream *stream, void (*function) (void *),
+                                                           void *data);
+GCN_EXPORT void *GOMP_OFFLOAD_openacc_create_thread_data (int number);
+GCN_EXPORT void GOMP_OFFLOAD_openacc_destroy_thread_data (void *data);

@@ -1,0 +1,121 @@
+#include "plugin/executable.h"
+
+#include "common/images.h"
+#include "plugin/device.h"
+#include "plugin/report.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The runtime would refuse a misfit too, but without saying why.  */
+static bool
+check_fit (const struct gcn_device *device, const void *elf, size_t size, struct gcn_error *err)
+{
+  struct gcn_code_object object;
+  if (!gcn_code_object_parse (elf, size, &object))
+    return gcn_fail (err, "the program's device image is not a GCN code object; rebuild the program");
+  if (object.arch && gcn_arch_runs (device->arch, object.arch))
+    return true;
+  return gcn_fail (err, "this program holds %s code, but device %d is %s; rebuild with -foffload-options=-march=%s",
+                   object.arch ? object.arch->name : "an unknown processor's", device->number, device->arch->name,
+                   device->arch->gcc_march);
+}
+
+static bool
+load_code (struct gcn_executable *executable, const void *elf, size_t size, struct gcn_error *err)
+{
+  return gcn_hsa_ok (gcn_hsa.code_object_reader_create_from_memory (elf, size, &executable->reader),
+                     "read the device image", err)
+         && gcn_hsa_ok (gcn_hsa.executable_create_alt (HSA_PROFILE_FULL, HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT, NULL,
+                                                       &executable->handle),
+                        "create an executable", err)
+         && gcn_hsa_ok (gcn_hsa.executable_load_agent_code_object (executable->handle, executable->device->agent,
+                                                                   executable->reader, NULL, NULL),
+                        "load the device image", err)
+         && gcn_hsa_ok (gcn_hsa.executable_freeze (executable->handle, NULL), "link the device image", err);
+}
+
+/* The heap starts with the number of bytes that follow.  Nothing else in it needs a value.  */
+static bool
+create_heap (struct gcn_executable *executable, struct gcn_error *err)
+{
+  const uint64_t size = gcn_options.heap_size;
+  struct gcn_error cause;
+  executable->heap = gcn_memory_alloc (executable->device, sizeof size + size, "heap", &cause);
+  if (!executable->heap)
+    return gcn_fail (err, "%s; GCN_HEAP_SIZE sets a smaller heap", cause.message);
+  return gcn_copy_now (executable->device, GCN_TO_DEVICE, executable->heap, &size, sizeof size, err);
+}
+
+bool
+gcn_executable_load (struct gcn_executable *executable, struct gcn_device *device, const void *elf, size_t size,
+                     struct gcn_error *err)
+{
+  *executable = (struct gcn_executable){ .device = device };
+  if (!check_fit (device, elf, size, err))
+    return false;
+  bool loaded = load_code (executable, elf, size, err);
+  if (!loaded && gcn_memory_trim (&device->memory))
+    {
+      gcn_executable_unload (executable);
+      loaded = load_code (executable, elf, size, err);
+    }
+  if (loaded && create_heap (executable, err))
+    return true;
+  gcn_executable_unload (executable);
+  return false;
+}
+
+void
+gcn_executable_unload (struct gcn_executable *executable)
+{
+  if (executable->heap)
+    gcn_memory_free (&executable->device->memory, executable->heap, NULL);
+  if (executable->handle.handle)
+    gcn_hsa.executable_destroy (executable->handle);
+  if (executable->reader.handle)
+    gcn_hsa.code_object_reader_destroy (executable->reader);
+  *executable = (struct gcn_executable){ .device = executable->device };
+}
+
+static bool
+find_symbol (const struct gcn_executable *executable, const char *name, hsa_executable_symbol_t *symbol)
+{
+  return gcn_hsa.executable_get_symbol_by_name (executable->handle, name, &executable->device->agent, symbol)
+         == HSA_STATUS_SUCCESS;
+}
+
+static bool
+query (hsa_executable_symbol_t symbol, hsa_executable_symbol_info_t attribute, void *value)
+{
+  return gcn_hsa.executable_symbol_get_info (symbol, attribute, value) == HSA_STATUS_SUCCESS;
+}
+
+bool
+gcn_executable_kernel (const struct gcn_executable *executable, const char *name, struct gcn_kernel *kernel,
+                       struct gcn_error *err)
+{
+  *kernel = (struct gcn_kernel){ .executable = executable, .name = name };
+  const size_t size = strlen (name) + sizeof ".kd";
+  char *descriptor = gcn_new (size);
+  snprintf (descriptor, size, "%s.kd", name);
+  hsa_executable_symbol_t symbol;
+  const bool found = find_symbol (executable, descriptor, &symbol)
+                     && query (symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT, &kernel->object)
+                     && query (symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_GROUP_SEGMENT_SIZE, &kernel->group_size)
+                     && query (symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_PRIVATE_SEGMENT_SIZE, &kernel->private_size);
+  free (descriptor);
+  return found || gcn_fail (err, "the device image has no kernel %s", name);
+}
+
+void *
+gcn_executable_variable (const struct gcn_executable *executable, const char *name)
+{
+  hsa_executable_symbol_t symbol;
+  uint64_t address;
+  return find_symbol (executable, name, &symbol)
+                 && query (symbol, HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_ADDRESS, &address)
+             ? (void *)address
+             : NULL;
+}

@@ -1,0 +1,36 @@
+/* executable.h - One code object loaded on one device, with its heap.  It never changes after loading.  */
+#pragma once
+#include "include/gomp-constants.h"
+#include "plugin/runtime.h"
+
+struct gcn_device;
+
+struct gcn_executable
+{
+  struct gcn_device *device;
+  hsa_code_object_reader_t reader;
+  hsa_executable_t handle;
+  void *heap;
+};
+
+struct gcn_kernel
+{
+  const struct gcn_executable *executable;
+  const char *name;
+  uint64_t object;
+  uint32_t group_size, private_size; /* Bytes for a workgroup and for a lane.  */
+  uint32_t vgprs;                    /* 0 if unknown.  */
+  uint32_t fixed_dims[GOMP_DIM_MAX]; /* OpenACC sizes that are compiled into the code, or 0.  */
+};
+
+/* The SIZE bytes at ELF must last until the executable is unloaded.  After a failure, EXECUTABLE holds nothing.  */
+bool gcn_executable_load (struct gcn_executable *executable, struct gcn_device *device, const void *elf, size_t size,
+                          struct gcn_error *err);
+void gcn_executable_unload (struct gcn_executable *executable);
+
+/* KERNEL keeps NAME.  */
+bool gcn_executable_kernel (const struct gcn_executable *executable, const char *name, struct gcn_kernel *kernel,
+                            struct gcn_error *err);
+
+/* The device address of a variable, or NULL if there is none.  */
+void *gcn_executable_variable (const struct gcn_executable *executable, const char *name);

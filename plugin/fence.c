@@ -1,0 +1,120 @@
+#include "plugin/fence.h"
+
+#include "plugin/report.h"
+
+#include <stdlib.h>
+
+void
+gcn_fence_pool_init (struct gcn_fence_pool *pool)
+{
+  pthread_mutex_init (&pool->lock, NULL);
+}
+
+static struct gcn_fence *
+pop_idle (struct gcn_fence_pool *pool)
+{
+  pthread_mutex_lock (&pool->lock);
+  struct gcn_fence *fence = pool->idle;
+  if (fence)
+    pool->idle = fence->next;
+  pthread_mutex_unlock (&pool->lock);
+  return fence;
+}
+
+void
+gcn_fence_pool_clear (struct gcn_fence_pool *pool)
+{
+  for (struct gcn_fence *fence; (fence = pop_idle (pool));)
+    {
+      gcn_hsa.signal_destroy (fence->signal);
+      free (fence);
+    }
+}
+
+struct gcn_fence *
+gcn_fence_take (struct gcn_fence_pool *pool, struct gcn_error *err)
+{
+  struct gcn_fence *fence = pop_idle (pool);
+  if (fence)
+    gcn_hsa.signal_store_relaxed (fence->signal, 1);
+  else
+    {
+      hsa_signal_t signal;
+      if (!gcn_hsa_ok (gcn_hsa.signal_create (1, 0, NULL, &signal), "create a signal", err))
+        return NULL;
+      fence = gcn_new (sizeof *fence);
+      fence->signal = signal;
+      fence->pool = pool;
+    }
+  fence->references = 1;
+  fence->queue = NULL;
+  return fence;
+}
+
+struct gcn_fence *
+gcn_fence_hold (struct gcn_fence *fence)
+{
+  if (fence)
+    fence->references++;
+  return fence;
+}
+
+void
+gcn_fence_release (struct gcn_fence *fence)
+{
+  if (!fence || --fence->references > 0)
+    return;
+  struct gcn_fence_pool *pool = fence->pool;
+  pthread_mutex_lock (&pool->lock);
+  fence->next = pool->idle;
+  pool->idle = fence;
+  pthread_mutex_unlock (&pool->lock);
+}
+
+static enum gcn_state
+state_of (hsa_signal_value_t value)
+{
+  if (value > 0)
+    return GCN_PENDING;
+  return value == 0 ? GCN_DONE : GCN_FAILED;
+}
+
+enum gcn_state
+gcn_fence_state (const struct gcn_fence *fence)
+{
+  return state_of (gcn_hsa.signal_load_scacquire (fence->signal));
+}
+
+enum gcn_state
+gcn_fence_wait (const struct gcn_fence *fence, uint64_t timeout)
+{
+  return state_of (gcn_hsa.signal_wait_scacquire (fence->signal, HSA_SIGNAL_CONDITION_LT, 1, gcn_ticks_in (timeout),
+                                                  HSA_WAIT_STATE_BLOCKED));
+}
+
+bool
+gcn_fence_set_add (struct gcn_fence_set *set, struct gcn_fence *fence, const struct gcn_fence *replaced)
+{
+  bool wanted = fence && gcn_fence_state (fence) != GCN_DONE;
+  unsigned kept = 0;
+  for (unsigned i = 0; i < set->count; i++)
+    {
+      struct gcn_fence *member = set->fences[i];
+      wanted &= member != fence;
+      if (member == replaced || gcn_fence_state (member) == GCN_DONE)
+        gcn_fence_release (member);
+      else
+        set->fences[kept++] = member;
+    }
+  set->count = kept;
+  if (wanted && kept < GCN_MAX_FENCES)
+    set->fences[set->count++] = gcn_fence_hold (fence);
+  return !wanted || kept < GCN_MAX_FENCES;
+}
+
+void
+gcn_fence_set_clear (struct gcn_fence_set *set)
+{
+  while (set->count > 0)
+    gcn_fence_release (set->fences[--set->count]);
+}

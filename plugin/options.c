@@ -1,0 +1,47 @@
+#include "plugin/options.h"
+
+#include "common/settings.h"
+
+#include <stdlib.h>
+
+#define MEBIBYTE (UINT64_C (1) << 20)
+#define TEBIBYTE (UINT64_C (1) << 40)
+
+struct gcn_options gcn_options
+    = { .heap_size = 100 * MEBIBYTE, .queues = 4, .cache_size = GCN_UNSET, .pin_threshold = MEBIBYTE };
+
+/* Of two rows for one value, the later wins.  */
+static const struct
+{
+  const char *name;
+  uint64_t *value;
+  uint64_t min, max;
+  bool zero_keeps; /* As in GCC's plugin.  */
+} numbers[] = {
+  { "GCN_NUM_GANGS", &gcn_options.teams, 0, INT32_MAX, true },
+  { "GCN_NUM_TEAMS", &gcn_options.teams, 0, INT32_MAX, true },
+  { "GCN_NUM_WORKERS", &gcn_options.threads, 0, INT32_MAX, true },
+  { "GCN_NUM_THREADS", &gcn_options.threads, 0, INT32_MAX, true },
+  { "GCN_HEAP_SIZE", &gcn_options.heap_size, 0, TEBIBYTE, true },
+  /* The hardware counts a wave's private memory in 13 bits of kibibytes.  */
+  { "GCN_STACK_SIZE", &gcn_options.stack_size, 0, UINT64_C (8191) * 1024, true },
+  { "GCN_QUEUES", &gcn_options.queues, 1, GCN_MAX_QUEUES, false },
+  { "GCN_CACHE_SIZE", &gcn_options.cache_size, 0, TEBIBYTE, false },
+  { "GCN_PIN_THRESHOLD", &gcn_options.pin_threshold, 1, TEBIBYTE, false },
+};
+
+bool
+gcn_options_read (struct gcn_error *err)
+{
+  gcn_options.debug = secure_getenv ("GCN_DEBUG") != NULL;
+  gcn_options.suppress_host_fallback = secure_getenv ("GCN_SUPPRESS_HOST_FALLBACK") != NULL;
+  for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+    {
+      uint64_t value = *numbers[i].value;
+      if (!gcn_setting_number (numbers[i].name, numbers[i].min, numbers[i].max, &value, err))
+        return false;
+      if (value != 0 || !numbers[i].zero_keeps)
+        *numbers[i].value = value;
+    }
+  return gcn_device_kind_setting (&gcn_options.device_kind, err);
+}

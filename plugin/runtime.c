@@ -1,0 +1,102 @@
+#include "plugin/runtime.h"
+
+#include "common/hsa-library.h"
+#include "common/images.h"
+#include "plugin/options.h"
+#include "plugin/report.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <time.h>
+
+struct gcn_runtime gcn_hsa;
+static double ticks_per_nanosecond;
+static char version[32];
+
+static bool
+bind_calls (const struct gcn_hsa_library *library, struct gcn_error *err)
+{
+  static const struct
+  {
+    const char *name;
+    void **slot;
+  } calls[] = {
+#define GCN_IMPORT(name) { "hsa_" #name, (void **)&gcn_hsa.name },
+#include "plugin/hsa-calls.def"
+#undef GCN_IMPORT
+  };
+  for (size_t i = 0; i < sizeof calls / sizeof *calls; i++)
+    {
+      *calls[i].slot = dlsym (library->handle, calls[i].name);
+      if (!*calls[i].slot)
+        return gcn_fail (err, "%s lacks %s; install the HSA runtime of ROCm 5.2 or later", library->path,
+                         calls[i].name);
+    }
+  return true;
+}
+
+bool
+gcn_runtime_start (struct gcn_error *err)
+{
+  struct gcn_hsa_request request = { .kind = gcn_options.device_kind };
+  if (request.kind == GCN_DEVICE_AUTO)
+    request.arch = gcn_process_arch ();
+  struct gcn_hsa_library library;
+  if (!gcn_hsa_open (&request, &library, err) || !bind_calls (&library, err))
+    return false;
+
+  uint64_t frequency;
+  if (!gcn_hsa_ok (gcn_hsa.system_get_info (HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY, &frequency), "read HSA's clock", err))
+    return false;
+  ticks_per_nanosecond = (double)frequency / GCN_SECOND;
+
+  uint16_t major = 0, minor = 0;
+  gcn_hsa.system_get_info (HSA_SYSTEM_INFO_VERSION_MAJOR, &major);
+  gcn_hsa.system_get_info (HSA_SYSTEM_INFO_VERSION_MINOR, &minor);
+  snprintf (version, sizeof version, "HSA Runtime %u.%u", major, minor);
+  GCN_DEBUG ("%s from %s", version, library.path);
+  return true;
+}
+
+bool
+gcn_hsa_ok (hsa_status_t status, const char *action, struct gcn_error *err)
+{
+  if (status == HSA_STATUS_SUCCESS)
+    return true;
+  const char *text = "unknown HSA status";
+  gcn_hsa.status_string (status, &text);
+  return gcn_fail (err, "cannot %s: %s", action, text);
+}
+
+const char *
+gcn_runtime_version (void)
+{
+  return version;
+}
+
+uint64_t
+gcn_now (void)
+{
+  struct timespec now;
+  clock_gettime (CLOCK_MONOTONIC, &now);
+  return (uint64_t)now.tv_sec * GCN_SECOND + (uint64_t)now.tv_nsec;
+}
+
+uint64_t
+gcn_ticks_in (uint64_t duration)
+{
+  return (uint64_t)((double)duration * ticks_per_nanosecond);
+}
+
+/* Reading HSA's clock is a driver call, so the two clocks are compared only often enough to follow their drift.  */
+uint64_t
+gcn_time_at_tick (uint64_t tick)
+{
+  static __thread uint64_t base_time, base_tick;
+  if (gcn_now () - base_time > 100 * GCN_MILLISECOND)
+    {
+      gcn_hsa.system_get_info (HSA_SYSTEM_INFO_TIMESTAMP, &base_tick);
+      base_time = gcn_now ();
+    }
+  return base_time + (uint64_t)(int64_t)((double)(int64_t)(tick - base_tick) / ticks_per_nanosecond);
+}

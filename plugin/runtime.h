@@ -1,0 +1,28 @@
+/* runtime.h - The HSA runtime, bound with dlopen.  It is started once and never shut down, as other libraries may
+   share it.  */
+#pragma once
+#include "common/error.h"
+#include "common/hsa-api.h"
+
+struct gcn_runtime
+{
+#define GCN_IMPORT(name) __typeof__ (hsa_##name) *name;
+#include "plugin/hsa-calls.def"
+#undef GCN_IMPORT
+};
+
+extern struct gcn_runtime gcn_hsa;
+
+bool gcn_runtime_start (struct gcn_error *err);
+
+/* True if STATUS is success.  Otherwise ERR says that we cannot do ACTION, and why.  */
+bool gcn_hsa_ok (hsa_status_t status, const char *action, struct gcn_error *err);
+
+const char *gcn_runtime_version (void);
+
+/* Times are nanoseconds of CLOCK_MONOTONIC.  HSA counts in ticks of a clock of its own.  */
+#define GCN_MILLISECOND UINT64_C (1000000)
+#define GCN_SECOND (1000 * GCN_MILLISECOND)
+uint64_t gcn_now (void);
+uint64_t gcn_ticks_in (uint64_t duration);
+uint64_t gcn_time_at_tick (uint64_t tick);
