@@ -231,7 +231,7 @@ hsa_amd_memory_lock_to_pool (void *host_ptr, size_t size, hsa_agent_t *agents, i
     return HSA_STATUS_ERROR;
   if (block_map (address, users))
     return HSA_STATUS_SUCCESS;
-  block_free (address);
+  block_unpin (host_ptr);
   return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
 }
 

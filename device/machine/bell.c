@@ -12,7 +12,7 @@ clock_now (void)
 {
   struct timespec now;
   clock_gettime (CLOCK_MONOTONIC, &now);
-  return MILLISECONDS ((uint64_t)now.tv_sec * 1000) + (uint64_t)now.tv_nsec;
+  return clock_nanoseconds (now);
 }
 
 void

@@ -19,6 +19,12 @@ struct bell
 /* Nanoseconds.  Deadlines, timestamps and the GPUs' clocks all count these.  */
 uint64_t clock_now (void);
 
+static inline uint64_t
+clock_nanoseconds (struct timespec time)
+{
+  return MILLISECONDS ((uint64_t)time.tv_sec * 1000) + (uint64_t)time.tv_nsec;
+}
+
 static inline struct timespec
 clock_timespec (uint64_t time)
 {

@@ -37,6 +37,7 @@ struct record
   struct window *window;
   void *storage;
   uint64_t storage_size; /* 0 if STORAGE is from the heap.  */
+  uint64_t pin_count;
   LIST_ENTRY (record) pins;
 };
 
@@ -186,24 +187,36 @@ withdraw (struct record *record)
     LIST_REMOVE (record, pins);
 }
 
+static void
+discard (void *record)
+{
+  withdraw (record);
+  release_storage (record);
+}
+
+/* On failure, RECORD is released.  */
 static uint64_t
 enter (struct record *record)
 {
   struct block *block = &record->block;
-  pthread_mutex_lock (&lock);
   if (block->kind == BLOCK_PINNED)
     LIST_INSERT_HEAD (&pins, record, pins);
   if (block->kind == BLOCK_HOST)
     block->address = (uintptr_t)block->host;
   else
     assign_address (record, block->kind == BLOCK_PINNED ? (uintptr_t)block->host % BLOCK_PAGE : 0);
-  const uint64_t address = block->address && tsearch (record, &records, compare_records) ? block->address : 0;
-  if (!address)
-    withdraw (record);
-  pthread_mutex_unlock (&lock);
-  if (!address)
-    release_storage (record);
-  return address;
+  if (block->address && tsearch (record, &records, compare_records))
+    return block->address;
+  discard (record);
+  return 0;
+}
+
+static void
+retire (struct record *record)
+{
+  tdelete (record, &records, compare_records);
+  withdraw (record);
+  freed[free_count++ % REMEMBERED_FREES] = record->block;
 }
 
 static bool
@@ -226,11 +239,15 @@ block_allocate (struct gpu *owner, uint64_t size, uint32_t tag)
       return 0;
     }
   record->block = (struct block){ .size = size, .kind = owner ? BLOCK_DEVICE : BLOCK_HOST, .owner = owner, .tag = tag };
-  if (provide_storage (record))
-    return enter (record);
-  refund (&record->block);
-  release_storage (record);
-  return 0;
+  if (!provide_storage (record))
+    {
+      discard (record);
+      return 0;
+    }
+  pthread_mutex_lock (&lock);
+  const uint64_t address = enter (record);
+  pthread_mutex_unlock (&lock);
+  return address;
 }
 
 uint64_t
@@ -253,21 +270,42 @@ is_writable (uint8_t *host, uint64_t size)
          || madvise (host - offset, 0, MADV_POPULATE_WRITE) != 0;
 }
 
+static struct record *
+pin_at (const void *host, uint64_t size)
+{
+  struct record *record = LIST_FIRST (&pins);
+  while (record && (record->block.host != host || (size && record->block.size != size)))
+    record = LIST_NEXT (record, pins);
+  return record;
+}
+
 uint64_t
 block_pin (void *host, uint64_t size, uint32_t tag)
 {
-  struct record *record = size && size >> 46 == 0 && is_writable (host, size) ? calloc (1, sizeof *record) : NULL;
-  if (!record)
+  if (!size || size >> 46 || !is_writable (host, size))
     return 0;
-  record->block = (struct block){ .size = size, .host = host, .kind = BLOCK_PINNED, .tag = tag };
-  return enter (record);
+  uint64_t address = 0;
+  pthread_mutex_lock (&lock);
+  struct record *record = pin_at (host, size);
+  if (record)
+    {
+      record->pin_count++;
+      address = record->block.address;
+    }
+  else if ((record = malloc (sizeof *record)))
+    {
+      *record = (struct record){ .block = { .size = size, .host = host, .kind = BLOCK_PINNED, .tag = tag },
+                                 .pin_count = 1 };
+      address = enter (record);
+    }
+  pthread_mutex_unlock (&lock);
+  return address;
 }
 
-bool
-block_find (uint64_t address, struct block *found)
+/* Copy RECORD's block, if there is one, and let go of the lock.  */
+static bool
+answer (const struct record *record, struct block *found)
 {
-  pthread_mutex_lock (&lock);
-  const struct record *record = record_at (address);
   if (record)
     *found = record->block;
   pthread_mutex_unlock (&lock);
@@ -275,11 +313,18 @@ block_find (uint64_t address, struct block *found)
 }
 
 bool
+block_find (uint64_t address, struct block *found)
+{
+  pthread_mutex_lock (&lock);
+  return answer (record_at (address), found);
+}
+
+bool
 block_map (uint64_t address, gpu_set mapped)
 {
   pthread_mutex_lock (&lock);
   struct record *record = record_at (address);
-  const bool done = record && set_mapped (&record->block, mapped);
+  const bool done = record && set_mapped (&record->block, mapped | (record->pin_count ? record->block.mapped : 0));
   pthread_mutex_unlock (&lock);
   return done;
 }
@@ -302,22 +347,11 @@ block_free (uint64_t address)
   struct record *record = record_at (address);
   const bool found = record && record->block.address == address;
   if (found)
-    {
-      tdelete (record, &records, compare_records);
-      withdraw (record);
-      freed[free_count++ % REMEMBERED_FREES] = record->block;
-    }
+    retire (record);
   pthread_mutex_unlock (&lock);
   if (found)
     grace_defer (release_storage, record);
   return found;
-}
-
-static void
-discard (void *record)
-{
-  withdraw (record);
-  release_storage (record);
 }
 
 void
@@ -332,32 +366,35 @@ block_free_all (void)
 }
 
 bool
-block_find_pinned (const void *host, struct block *found)
+block_find_pin (const void *host, uint64_t size, struct block *found)
 {
-  const struct record *best = NULL;
   pthread_mutex_lock (&lock);
-  for (const struct record *record = LIST_FIRST (&pins); record; record = LIST_NEXT (record, pins))
-    {
-      const uint64_t offset = (uintptr_t)host - (uintptr_t)record->block.host;
-      if (offset == 0 || (!best && offset < record->block.size))
-        best = record;
-      if (offset == 0)
-        break;
-    }
-  if (best)
-    *found = best->block;
-  pthread_mutex_unlock (&lock);
-  return best != NULL;
+  return answer (pin_at (host, size), found);
 }
 
 bool
 block_unpin (const void *host)
 {
-  /* If another thread takes this block first, there may be a further one.  */
-  for (struct block block; block_find_pinned (host, &block) && block.host == host;)
-    if (block_free (block.address))
-      return true;
-  return false;
+  pthread_mutex_lock (&lock);
+  struct record *record = pin_at (host, 0);
+  const bool found = record;
+  if (found && --record->pin_count == 0)
+    {
+      retire (record);
+      free (record);
+    }
+  pthread_mutex_unlock (&lock);
+  return found;
+}
+
+bool
+block_find_pinned (const void *host, struct block *found)
+{
+  pthread_mutex_lock (&lock);
+  const struct record *record = LIST_FIRST (&pins);
+  while (record && (uintptr_t)host - (uintptr_t)record->block.host >= record->block.size)
+    record = LIST_NEXT (record, pins);
+  return answer (record, found);
 }
 
 bool

@@ -26,7 +26,8 @@ struct block
 };
 
 /* Each gives the address of a block that no GPU can reach yet, or 0 on failure.  With no OWNER, host memory is
-   allocated, and is zeroed.  Pinning fails unless the memory is writable.  */
+   allocated, and is zeroed.  Pinning fails unless the memory is writable; pinning the same range again gives the
+   same block, which then takes one more block_unpin.  */
 uint64_t block_allocate (struct gpu *owner, uint64_t size, uint32_t tag);
 uint64_t block_pin (void *host, uint64_t size, uint32_t tag);
 
@@ -35,15 +36,18 @@ uint64_t block_allocate_mapped (struct gpu *owner, uint64_t size, uint32_t tag, 
 
 /* These take any address within a block, and fail if there is none.  */
 bool block_find (uint64_t address, struct block *found);
-bool block_map (uint64_t address, gpu_set mapped); /* Replaces the earlier set.  */
+bool block_map (uint64_t address, gpu_set mapped); /* Replaces the earlier set, or adds to that of pinned memory.  */
 bool block_set_user_data (uint64_t address, void *user_data);
 
-/* Free or unpin the block that starts at ADDRESS.  */
+/* Free the block that starts at ADDRESS.  */
 bool block_free (uint64_t address);
-bool block_unpin (const void *host); /* The newest pinned block that starts at HOST.  */
 void block_free_all (void);
 
-/* The newest pinned block that starts at HOST or, failing that, holds it.  */
+/* The newest pinned block that starts at HOST, and has SIZE bytes unless that is 0.  */
+bool block_find_pin (const void *host, uint64_t size, struct block *found);
+bool block_unpin (const void *host);
+
+/* The newest pinned block that holds HOST.  */
 bool block_find_pinned (const void *host, struct block *found);
 
 /* For fault reports: a block that held ADDRESS and was freed lately.  */

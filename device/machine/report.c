@@ -13,7 +13,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define HANDLER_TIME_LIMIT MILLISECONDS (5000)
+#define HANDLER_TIME_LIMIT MILLISECONDS (2000)
 
 enum
 {
