@@ -2,8 +2,40 @@ if BUILD_DEVICE
 # What executes kernels; both front doors link it.
 noinst_LTLIBRARIES += libengine.la
 libengine_la_SOURCES = \
+  device/code/cache.c device/code/cache.h \
+  device/code/plan.c device/code/plan.h \
+  device/code/tier.c device/code/tier.h \
+  device/execute/access.c \
+  device/execute/executor.c device/execute/executor.h \
+  device/execute/kernel.c device/execute/kernel.h \
+  device/execute/pool.c device/execute/pool.h \
+  device/execute/processor.c \
+  device/execute/wave.c \
+  device/interp/interp.c device/interp/interp.h \
+  device/ir/build.c device/ir/build.h \
+  device/ir/evaluate.c device/ir/evaluate.h \
+  device/ir/fold.c \
+  device/ir/guest.h device/ir/ir.h device/ir/ops.def device/ir/port.h device/ir/region.h \
+  device/ir/shape.c device/ir/shape.h \
+  device/isa/alu.def device/isa/special.def \
+  device/isa/decode.c device/isa/decode.h \
+  device/jit/client.c device/jit/client.h \
+  device/jit/launch.c device/jit/launch.h \
+  device/jit/protocol.h \
+  device/lift/alu.c \
+  device/lift/control.c \
+  device/lift/float.c \
+  device/lift/integer.c \
+  device/lift/lanes.c \
+  device/lift/lift.c device/lift/lift.h device/lift/lifter.h \
+  device/lift/memory.c \
+  device/lift/operands.c \
   device/machine/fault.h \
   device/machine/grace.c device/machine/grace.h \
   device/machine/processor.h \
-  device/machine/space.c device/machine/space.h
+  device/machine/space.c device/machine/space.h \
+  device/machine/threads.h
+# Loops over lanes must vectorise, and arithmetic must be exactly as written.
+libengine_la_CFLAGS = $(AM_CFLAGS) -ftree-vectorize -fno-math-errno -fno-trapping-math -ffp-contract=off
+libengine_la_LIBADD = -lm
 endif

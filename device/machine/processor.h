@@ -40,3 +40,10 @@ bool processor_run (struct processor *processor, const struct dispatch *dispatch
 
 /* Invalidate the instruction cache: call after code has been written or unmapped.  Kernels may be running.  */
 void processor_code_changed (struct processor *processor);
+
+/* Is told where one wave is.  Of WHERE, only the group, wave and frames are set.  */
+typedef void wave_observer (const struct dispatch *dispatch, const struct fault *where, bool at_barrier);
+
+/* Have each running workgroup pass its waves to OBSERVE, one call at a time, on the group's own thread.  Returns when
+   all have, or after a second.  */
+void processor_observe (struct processor *processor, wave_observer *observe);

@@ -1,0 +1,109 @@
+/* executor.h - What a thread needs to run workgroups, one at a time: waves, their stacks, and LDS.  */
+#pragma once
+#include "device/code/tier.h"
+#include "device/execute/kernel.h"
+#include "device/execute/pool.h"
+#include "device/interp/interp.h"
+#include "device/machine/grace.h"
+
+#include <setjmp.h>
+
+struct processor
+{
+  struct space *space;
+  struct code_cache *cache;
+  struct tier *tier;
+  enum tier_engine engine;
+  uint32_t threads;
+
+  pthread_mutex_t lock;
+  struct executor *idle;
+  uint32_t busy;
+
+  /* A round of processor_observe.  */
+  _Atomic uint32_t observation;
+  wave_observer *observer;
+  uint32_t observed;
+};
+
+/* A dispatch in progress.  */
+struct run
+{
+  struct pool_job job;
+  struct processor *processor;
+  struct kernel kernel;
+  _Atomic uint64_t next_group;
+  atomic_bool failed; /* Whoever sets it fills FAULT.  */
+  struct fault *fault;
+};
+
+enum wave_status
+{
+  WAVE_READY,
+  WAVE_AT_BARRIER,
+  WAVE_ENDED
+};
+
+struct wave
+{
+  struct ir_state state;
+  struct ir_port port;
+  struct executor *executor;
+  uint64_t location;
+  enum wave_status status;
+  struct mapping stack;
+  uint64_t stack_capacity;
+  uint32_t listed_count;
+  uint16_t listed[IR_WINDOWS]; /* The windows that have ever been in use.  */
+};
+
+enum
+{
+  RECENT_MAPPINGS = 16
+};
+
+struct executor
+{
+  struct wave waves[MAX_WAVES];
+  _Alignas (64) uint8_t lds_memory[MAX_LDS_SIZE];
+  struct interp_scratch scratch;
+  struct group_layout layout;
+
+  struct processor *processor;
+  struct executor *next_idle;
+  uint64_t stacks; /* The address of wave 0's stack, which no other executor shares.  */
+  struct mapping lds, recent[RECENT_MAPPINGS];
+  uint32_t next_recent, dice, observation;
+  uint64_t generation; /* Of the space, when the windows were last checked.  */
+
+  struct run *run;
+  uint32_t group[3], wave_count;
+  uint64_t wake_pool_at; /* When the run proves long enough to share; 0 if that is settled.  */
+  struct ir_block *uncached;
+  struct grace_reader reader;
+  jmp_buf on_fault;
+};
+
+/* executor.c  */
+struct executor *executor_create (struct processor *processor);
+void executor_destroy (struct executor *executor);
+/* Take groups from RUN until there are none, or it fails.  Its OWNER decides when to wake the pool.  */
+void executor_work (struct executor *executor, struct run *run, bool owner);
+
+/* wave.c  */
+/* Run WAVE until it has made BUDGET jumps, sleeps, meets a barrier or ends.  Returns the event.  */
+enum ir_event wave_run (struct wave *wave, int32_t budget);
+/* Fill in which wave this is, and how it came to the instruction at ADDRESS.  */
+void wave_locate (const struct wave *wave, uint64_t address, struct fault *where);
+/* End the run with FAULT, at the instruction at ADDRESS.  */
+_Noreturn void wave_fault (struct wave *wave, uint64_t address, struct fault fault, const char *format, ...)
+    __attribute__ ((format (printf, 4, 5)));
+
+/* access.c  */
+void access_init_port (struct ir_port *port);
+bool access_find (struct wave *wave, uint64_t address, struct mapping *mapping);
+/* Close the windows on the mapping that starts at ADDRESS.  */
+void access_forget (struct executor *executor, uint64_t address);
+/* Close those on mappings that the space has lost.  */
+void access_catch_up (struct executor *executor);
+uint64_t access_clock (uint64_t megahertz);

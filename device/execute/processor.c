@@ -1,0 +1,170 @@
+/* processor.c - Spread a dispatch's workgroups over executors.  */
+#include "common/settings.h"
+#include "device/execute/executor.h"
+#include "device/jit/client.h"
+
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum
+{
+  MAX_THREADS = 1024
+};
+
+static bool
+read_settings (struct processor *processor, struct gcn_error *err)
+{
+  static const char *const engines[] = { [TIER_INTERP] = "interp", [TIER_JIT] = "jit", [TIER_TIERED] = "tiered", NULL };
+  cpu_set_t cpus;
+  uint64_t threads = sched_getaffinity (0, sizeof cpus, &cpus) == 0 ? CPU_COUNT (&cpus) : MAX_THREADS;
+  unsigned engine = jit_available () ? TIER_TIERED : TIER_INTERP;
+  if (!gcn_setting_number ("SOFTGCN_THREADS", 1, MAX_THREADS, &threads, err)
+      || !gcn_setting_choice ("SOFTGCN_ENGINE", engines, &engine, err))
+    return false;
+  if (engine != TIER_INTERP && !jit_available ())
+    return gcn_fail (err,
+                     "SOFTGCN_ENGINE is \"%s\", but that needs a build with LLVM and an x86-64 processor with AVX2; "
+                     "use \"interp\"",
+                     engines[engine]);
+  processor->threads = threads;
+  processor->engine = engine;
+  return true;
+}
+
+struct processor *
+processor_create (const struct gcn_arch *arch, struct space *space, struct gcn_error *err)
+{
+  struct processor settings = { .space = space, .lock = PTHREAD_MUTEX_INITIALIZER };
+  if (!lift_supports (arch))
+    {
+      gcn_fail (err, "the software device cannot execute %s code; rebuild with -foffload-options=-march=gfx906",
+                arch->name);
+      return NULL;
+    }
+  if (!read_settings (&settings, err))
+    return NULL;
+
+  settings.cache = code_cache_create (arch, space);
+  settings.tier = settings.cache ? tier_create (settings.cache, settings.engine) : NULL;
+  struct processor *processor = settings.tier ? malloc (sizeof *processor) : NULL;
+  if (!processor)
+    {
+      tier_destroy (settings.tier);
+      code_cache_destroy (settings.cache);
+      gcn_fail (err, "the host is out of memory");
+      return NULL;
+    }
+  *processor = settings;
+  pool_join (processor->threads - 1);
+  return processor;
+}
+
+void
+processor_destroy (struct processor *processor)
+{
+  if (!processor)
+    return;
+  pool_leave ();
+  for (struct executor *executor = processor->idle, *next; executor; executor = next)
+    {
+      next = executor->next_idle;
+      executor_destroy (executor);
+    }
+  tier_destroy (processor->tier);
+  code_cache_destroy (processor->cache);
+  free (processor);
+}
+
+uint32_t
+processor_threads (const struct processor *processor)
+{
+  return processor->threads;
+}
+
+/* Prefers the executor that this thread had last, whose memory is in this core's cache.  */
+static struct executor *
+take_executor (struct processor *processor)
+{
+  static _Thread_local const struct executor *last_used;
+  pthread_mutex_lock (&processor->lock);
+  struct executor **link = &processor->idle;
+  while (*link && *link != last_used && (*link)->next_idle)
+    link = &(*link)->next_idle;
+  struct executor *executor = *link ?: executor_create (processor);
+  if (executor)
+    {
+      *link = executor->next_idle;
+      executor->observation = processor->observation;
+      processor->busy++;
+    }
+  pthread_mutex_unlock (&processor->lock);
+  last_used = executor;
+  return executor;
+}
+
+static bool
+work (struct run *run, bool owner)
+{
+  struct processor *processor = run->processor;
+  struct executor *executor = take_executor (processor);
+  if (!executor)
+    return false;
+  executor_work (executor, run, owner);
+
+  pthread_mutex_lock (&processor->lock);
+  executor->next_idle = processor->idle;
+  processor->idle = executor;
+  processor->busy--;
+  pthread_mutex_unlock (&processor->lock);
+  return true;
+}
+
+static void
+help (struct pool_job *job)
+{
+  struct run *run = (struct run *)job;
+  if (run->next_group < run->kernel.group_count)
+    work (run, false);
+}
+
+bool
+processor_run (struct processor *processor, const struct dispatch *dispatch, struct fault *fault)
+{
+  struct run run = { .job.work = help, .processor = processor, .fault = fault };
+  if (!kernel_prepare (&run.kernel, dispatch, processor->space, fault))
+    return false;
+
+  const bool shared = run.kernel.group_count > 1 && processor->threads > 1;
+  if (shared)
+    pool_offer (&run.job);
+  if (!work (&run, shared) && !atomic_exchange (&run.failed, true))
+    *fault = (struct fault){ .kind = FAULT_HOST, .what = "the host is out of memory" };
+  if (shared)
+    pool_withdraw (&run.job);
+  return !run.failed;
+}
+
+void
+processor_code_changed (struct processor *processor)
+{
+  tier_code_changed (processor->tier);
+}
+
+void
+processor_observe (struct processor *processor, wave_observer *observe)
+{
+  pthread_mutex_lock (&processor->lock);
+  processor->observer = observe;
+  processor->observed = 0;
+  processor->observation++;
+  for (uint32_t waited_ms = 0; processor->observed < processor->busy && waited_ms < 1000; waited_ms++)
+    {
+      pthread_mutex_unlock (&processor->lock);
+      usleep (1000);
+      pthread_mutex_lock (&processor->lock);
+    }
+  processor->observer = NULL;
+  pthread_mutex_unlock (&processor->lock);
+}

@@ -1,0 +1,81 @@
+/* port.h - All that an engine needs from the machine, apart from registers.  Each wave has its own port.
+
+   Every memory instruction has a window: the mapping that it touched last.  An access inside the window costs one
+   comparison.  Any other goes to the machine, which moves the window or, on a fault, does not return.  */
+#pragma once
+#include "device/ir/ir.h"
+
+struct ir_window
+{
+  uint64_t base;
+  uint64_t limit; /* An access may start at up to LIMIT - 1 bytes past BASE.  */
+  uint64_t to_host;
+  bool listed; /* The machine's.  */
+};
+
+/* A window serves accesses of one size and direction, so that neither needs checking.  */
+enum
+{
+  IR_WINDOW_SIZES = 10, /* 1 to 512 bytes.  */
+  IR_WINDOWS_PER_KIND = 256,
+  IR_WINDOWS = 2 * IR_WINDOW_SIZES * IR_WINDOWS_PER_KIND,
+  IR_SITE_WINDOW_SHIFT = 48,
+  IR_MAX_CALLS = 255
+};
+
+static inline uint32_t
+ir_window_index (uint32_t log2_size, bool write, uint64_t spread)
+{
+  return (log2_size * 2 + write) * IR_WINDOWS_PER_KIND + spread % IR_WINDOWS_PER_KIND;
+}
+
+static inline uint32_t
+ir_window_bytes (uint32_t window)
+{
+  return 1U << window / IR_WINDOWS_PER_KIND / 2;
+}
+
+static inline bool
+ir_window_writes (uint32_t window)
+{
+  return window / IR_WINDOWS_PER_KIND % 2;
+}
+
+/* A site is an instruction's address together with its window.  */
+static inline uint64_t
+ir_site (uint64_t address, uint32_t window)
+{
+  return address + ((uint64_t)window << IR_SITE_WINDOW_SHIFT);
+}
+
+struct ir_port
+{
+  void *(*translate) (struct ir_port *port, uint64_t site, uint64_t address);
+
+  /* Load or store the lanes of MASK.  DATA has 8 bytes a lane for accesses of 8 bytes, else 4.  RUN_WINDOW, unless 0,
+     is moved to where the first lane went.  */
+  void (*transfer) (struct ir_port *port, uint64_t site, const uint64_t *addresses, uint64_t mask, void *data,
+                    uint32_t run_window);
+  /* The same for lanes that are adjacent in memory.  */
+  void (*transfer_run) (struct ir_port *port, uint64_t site, uint64_t first, uint64_t mask, void *data,
+                        uint32_t run_window);
+
+  /* Both give the old contents; the second puts them in DATA.  */
+  uint64_t (*atomic) (struct ir_port *port, uint64_t site, uint64_t address, uint32_t kind, uint64_t data,
+                      uint64_t expected);
+  void (*atomic_lanes) (struct ir_port *port, uint64_t site, const uint64_t *addresses, uint64_t mask, uint32_t kind,
+                        void *data, const void *expected);
+
+  uint64_t (*clock) (uint64_t megahertz);
+
+  /* Those of evaluate.h, since compiled code is linked to nothing.  */
+  uint64_t (*evaluate) (uint32_t typed_op, uint64_t a, uint64_t b, uint64_t c);
+  void (*evaluate_lanes) (uint32_t typed_op, void *out, const void *a, const void *b, const void *c);
+  void (*permute_lanes) (bool wide, void *out, const void *values, const uint32_t *lanes);
+
+  /* The return addresses of the calls in progress.  Deeper ones share the last slot.  */
+  uint32_t call_depth;
+  uint64_t calls[IR_MAX_CALLS + 1];
+
+  _Alignas (64) struct ir_window windows[IR_WINDOWS];
+};

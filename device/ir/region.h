@@ -1,0 +1,43 @@
+/* region.h - Blocks that are compiled together.  A region is one run of bytes without pointers or absolute addresses.
+ */
+#pragma once
+#include "device/ir/port.h"
+
+/* What is known of a vector.  If AFFINE, lane N holds lane 0's value plus N * STRIDE.  */
+struct ir_shape
+{
+  int32_t stride;
+  bool affine;
+  bool from_zero; /* Lane 0 holds 0.  */
+  bool guarded;   /* Affine only if the 32-bit values that it was widened from do not wrap around.  */
+  bool unused;
+};
+
+enum
+{
+  IR_LEAVE = -1
+};
+
+/* A block may occur in several steps, once for each chain of calls that leads to it.  */
+struct ir_step
+{
+  int64_t location; /* Less the address of step 0, the entry.  */
+  uint32_t block;   /* Bytes from the start of the region.  */
+  int16_t next[2]; /* The step for each target, or IR_LEAVE.  An indirect jump goes to next[0] if the location fits.  */
+};
+
+struct ir_region
+{
+  uint32_t size, step_count;
+  struct ir_shape assumed[IR_VECTOR_REGISTERS]; /* Checked on entry.  */
+  struct ir_step steps[];
+};
+
+static inline const struct ir_block *
+ir_step_block (const struct ir_region *region, uint32_t step)
+{
+  return (const void *)((const uint8_t *)region + region->steps[step].block);
+}
+
+/* A compiled region.  ADDRESS is that of its entry.  Returns the next location and the event.  */
+typedef uint64_t ir_native (struct ir_state *state, struct ir_port *port, uint64_t address);

@@ -1,0 +1,22 @@
+/* shape.h - Find the vectors whose lanes step by a constant, and so the accesses that are contiguous.  */
+#pragma once
+#include "device/ir/region.h"
+
+typedef struct ir_shape ir_register_shapes[IR_VECTOR_REGISTERS];
+
+struct ir_shape ir_shape_of_lanes (const uint32_t lanes[IR_LANES]);
+
+/* What holds for both.  */
+struct ir_shape ir_shape_meet (struct ir_shape a, struct ir_shape b);
+
+/* Whether NODE, a PACK, is the sign extension of its lower half.  */
+bool ir_is_sign_extension (const struct ir_block *block, const struct ir_node *node);
+
+/* Fill SHAPES, one for each node of BLOCK.  */
+void ir_block_shapes (const struct ir_block *block, const ir_register_shapes registers, struct ir_shape *shapes);
+
+/* Fill AT_STEP with the registers' shapes as each step begins.  */
+void ir_region_shapes (const struct ir_region *region, ir_register_shapes *at_step);
+
+/* Drop the assumptions that no address depends on.  */
+void ir_keep_address_shapes (struct ir_region *region);

@@ -1,0 +1,133 @@
+#include "device/jit/launch.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <sched.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define COMPILER_NAME "softgcn-compile"
+
+/* glibc's other name for clone.  Sanitizers take every call of the usual one for a fork.  */
+extern typeof (clone) clone_unobserved __asm__ ("__clone");
+
+static char library_path[PATH_MAX];
+
+/* The name that the library was opened by may be relative, and the program may change directory.  */
+__attribute__ ((constructor)) static void
+remember_library_path (void)
+{
+  Dl_info library;
+  if (!dladdr (library_path, &library) || !realpath (library.dli_fname, library_path))
+    library_path[0] = '\0';
+}
+
+/* The compiler is beside this library, or above it by up to two directories.  */
+static bool
+find_compiler (char path[PATH_MAX + sizeof COMPILER_NAME])
+{
+  char directory[PATH_MAX];
+  memcpy (directory, library_path, sizeof directory);
+  for (int32_t level = 0; level <= 2 && strrchr (directory, '/'); level++)
+    {
+      *strrchr (directory, '/') = '\0';
+      snprintf (path, PATH_MAX + sizeof COMPILER_NAME, "%s/" COMPILER_NAME, directory);
+      if (access (path, X_OK) == 0)
+        return true;
+    }
+  return false;
+}
+
+struct launch
+{
+  char path[PATH_MAX + sizeof COMPILER_NAME];
+  char *environment[2];
+  posix_spawn_file_actions_t files;
+  posix_spawnattr_t attributes;
+  int error;
+};
+
+__attribute__ ((no_sanitize ("address", "thread"))) static int
+spawn (void *argument)
+{
+  struct launch *launch = argument;
+  pid_t pid;
+  launch->error = posix_spawn (&pid, launch->path, &launch->files, &launch->attributes,
+                               (char *[]){ launch->path, NULL }, launch->environment);
+  return 0;
+}
+
+/* A child of the program would raise SIGCHLD, and hang a loop that waits for all children.  So the compiler is the
+   orphan of a go-between that ends with no signal.  */
+static void
+spawn_orphan (struct launch *launch)
+{
+  sigset_t all, old;
+  sigfillset (&all);
+  pthread_sigmask (SIG_SETMASK, &all, &old);
+  _Alignas (64) char stack[1 << 16];
+  const pid_t go_between = clone_unobserved (spawn, stack + sizeof stack, CLONE_VM | CLONE_VFORK, launch);
+  if (go_between < 0)
+    launch->error = errno;
+  else
+    waitpid (go_between, NULL, __WCLONE);
+  pthread_sigmask (SIG_SETMASK, &old, NULL);
+}
+
+/* The compiler gets no file of the program's, no preloaded library, and no signal from the terminal.  */
+static void
+prepare (struct launch *launch, int socket)
+{
+  posix_spawn_file_actions_init (&launch->files);
+  posix_spawn_file_actions_adddup2 (&launch->files, socket, STDIN_FILENO);
+  posix_spawn_file_actions_addopen (&launch->files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+  posix_spawn_file_actions_adddup2 (&launch->files, STDOUT_FILENO, STDERR_FILENO);
+  posix_spawn_file_actions_addclosefrom_np (&launch->files, STDERR_FILENO + 1);
+
+  sigset_t none;
+  sigemptyset (&none);
+  posix_spawnattr_init (&launch->attributes);
+  posix_spawnattr_setsigmask (&launch->attributes, &none);
+  posix_spawnattr_setflags (&launch->attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETPGROUP);
+
+  const char *libraries = secure_getenv ("LD_LIBRARY_PATH");
+  if (libraries && asprintf (&launch->environment[0], "LD_LIBRARY_PATH=%s", libraries) < 0)
+    launch->environment[0] = NULL;
+}
+
+int
+jit_launch_compiler (struct gcn_error *err)
+{
+  struct launch launch = { 0 };
+  int sockets[2];
+  if (!find_compiler (launch.path))
+    {
+      gcn_fail (err, "cannot find " COMPILER_NAME ", which belongs beside %s", library_path);
+      return -1;
+    }
+  if (socketpair (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
+    {
+      gcn_fail (err, "cannot open a socket to %s: %m", launch.path);
+      return -1;
+    }
+
+  prepare (&launch, sockets[1]);
+  spawn_orphan (&launch);
+  posix_spawn_file_actions_destroy (&launch.files);
+  posix_spawnattr_destroy (&launch.attributes);
+  free (launch.environment[0]);
+  close (sockets[1]);
+  if (launch.error == 0)
+    return sockets[0];
+  close (sockets[0]);
+  gcn_fail (err, "cannot start %s: %s", launch.path, strerror (launch.error));
+  return -1;
+}

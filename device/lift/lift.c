@@ -1,0 +1,123 @@
+#include "device/lift/lifter.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Parallel to gcn_opcodes.  */
+static const struct
+{
+  alu_emitter *alu;
+  special_emitter *special;
+  uint32_t parameter;
+} meanings[] = {
+#define ALU(name, encoding, gfx8, gfx9, emitter, parameter, ...) { emit_##emitter, NULL, parameter },
+#define SPECIAL(name, encoding, gfx8, gfx9, emitter, parameter) { NULL, emit_##emitter, parameter },
+#include "device/isa/alu.def"
+#include "device/isa/special.def"
+};
+
+static const uint64_t exec_of_variant[] = { [LIFT_EXEC_FIRST_LANE] = 1, [LIFT_EXEC_ALL_LANES] = UINT64_MAX };
+
+bool
+lift_supports (const struct gcn_arch *arch)
+{
+  /* Processors with the larger register file also pack their work-item ids.  */
+  return (uint32_t)arch->generation < GCN_DECODED_GENERATIONS && arch->vgprs_per_simd == IR_VECTOR_REGISTERS;
+}
+
+static struct gcn_instruction
+decode (const struct gcn_arch *arch, const uint8_t *code, uint64_t size, uint32_t words[2])
+{
+  words[0] = words[1] = 0;
+  memcpy (words, code, size < 8 ? size : 8);
+  struct gcn_instruction in = gcn_decode (arch->generation, words);
+  if (in.size > size)
+    in.opcode = NULL;
+  return in;
+}
+
+void
+lift_describe_illegal (const struct gcn_arch *arch, const uint8_t *code, uint64_t size, char *text, size_t text_size)
+{
+  uint32_t words[2];
+  const struct gcn_instruction in = decode (arch, code, size, words);
+  if (in.opcode)
+    snprintf (text, text_size, "%s with an unsupported operand or modifier (%08" PRIx32 " %08" PRIx32 ")",
+              in.opcode->name, words[0], words[1]);
+  else
+    snprintf (text, text_size, "unknown or unsupported %s instruction %08" PRIx32, arch->name, words[0]);
+}
+
+static void
+lift_instruction (struct lifter *l)
+{
+  l->rejected = !l->in.opcode || l->in.unsupported;
+  if (l->rejected)
+    return;
+  const size_t row = l->in.opcode - gcn_opcodes;
+  l->parameter = meanings[row].parameter;
+  l->active = lift_read (l, GCN_EXEC, GCN_U64);
+  l->first_lane_only = ir_is_const (l->b, l->active, 1);
+  if (meanings[row].alu)
+    lift_alu (l, meanings[row].alu);
+  else
+    meanings[row].special (l);
+}
+
+/* Returns the size of the code lifted; if an instruction was rejected, of the code before it.  */
+static uint32_t
+lift_instructions (struct lifter *l, const struct gcn_arch *arch, enum lift_variant variant, const uint8_t *code,
+                   uint64_t size)
+{
+  ir_begin (l->b);
+  if (variant != LIFT_EXEC_ANY)
+    lift_write (l, GCN_EXEC, ir_u64 (l->b, exec_of_variant[variant]));
+  for (l->offset = 0; !l->ended && l->offset < size && !ir_nearly_full (l->b); l->offset += l->in.size)
+    {
+      uint32_t words[2];
+      l->in = decode (arch, code + l->offset, size - l->offset, words);
+      l->exit.target[0] = l->offset + l->in.size;
+      lift_instruction (l);
+      if (l->rejected)
+        break;
+    }
+  return l->offset;
+}
+
+static struct ir_block *
+finish (struct lifter *l)
+{
+  enum lift_variant variant = LIFT_EXEC_ANY;
+  const ir_ref exec = lift_read (l, GCN_EXEC, GCN_U64);
+  for (enum lift_variant known = LIFT_EXEC_FIRST_LANE; known <= LIFT_EXEC_ALL_LANES; known++)
+    if (ir_is_const (l->b, exec, exec_of_variant[known]))
+      {
+        variant = known;
+        l->b->scalar[GCN_EXEC] = l->b->scalar[GCN_EXEC + 1] = 0;
+      }
+  l->exit.target[0] += variant;
+  l->exit.target[1] += variant;
+  if (l->exit.exit == IR_INDIRECT)
+    l->exit.value = ir_op_imm (
+        l->b, IR_OR, ir_op_imm (l->b, IR_AND, l->exit.value, ir_location_address (IR_LOCATION_MASK)), variant);
+  return ir_finish (l->b, &l->exit);
+}
+
+struct ir_block *
+lift_block (struct ir_builder *b, const struct gcn_arch *arch, enum lift_variant variant, const uint8_t *code,
+            uint64_t size)
+{
+  struct lifter l = { .b = b };
+  const uint32_t lifted = lift_instructions (&l, arch, variant, code, size);
+  l.exit.code_size = lifted;
+  if (l.rejected)
+    {
+      /* Start again, so that nothing of the rejected instruction remains.  */
+      l = (struct lifter){ .b = b };
+      lift_instructions (&l, arch, variant, code, lifted);
+      l.exit.event = IR_ILLEGAL;
+      l.exit.code_size = size < lifted + 8 ? size : lifted + 8;
+    }
+  return finish (&l);
+}
