@@ -25,9 +25,11 @@ libhsa_softgcn_la_SOURCES = \
   device/hsa/queue.c \
   device/hsa/runtime.c \
   device/hsa/signal.c
-libhsa_softgcn_la_CPPFLAGS = $(AM_CPPFLAGS) $(ELFUTILS_CFLAGS) -DHSA_EXPORT
+libhsa_softgcn_la_CPPFLAGS = $(AM_CPPFLAGS) $(ELFUTILS_CFLAGS)
+# The version script alone decides what is exported.
+libhsa_softgcn_la_CFLAGS = $(AM_CFLAGS) -fvisibility=default -fno-semantic-interposition
 libhsa_softgcn_la_LIBADD = libmachine.la libengine.la libcommon.la
-libhsa_softgcn_la_LDFLAGS = -version-info 1 -Wl,-z,nodelete -Wl,-Bsymbolic \
+libhsa_softgcn_la_LDFLAGS = -version-info 1 -Wl,--no-undefined -Wl,-z,nodelete -Wl,-Bsymbolic \
   -Wl,--version-script=$(srcdir)/device/hsa/exports.map
 EXTRA_libhsa_softgcn_la_DEPENDENCIES = device/hsa/exports.map
 endif

@@ -15,7 +15,7 @@ device_kmt_libhsakmt_la_SOURCES = \
   device/kmt/thunk.h \
   device/kmt/topology.c
 device_kmt_libhsakmt_la_LIBADD = libmachine.la libengine.la libcommon.la
-device_kmt_libhsakmt_la_LDFLAGS = -version-info 1 -Wl,-z,nodelete -Wl,-Bsymbolic \
+device_kmt_libhsakmt_la_LDFLAGS = -version-info 1 -Wl,--no-undefined -Wl,-z,nodelete -Wl,-Bsymbolic \
   -Wl,--version-script=$(srcdir)/device/kmt/exports.map
 EXTRA_device_kmt_libhsakmt_la_DEPENDENCIES = device/kmt/exports.map
 
