@@ -39,3 +39,20 @@ libengine_la_SOURCES = \
 libengine_la_CFLAGS = $(AM_CFLAGS) -ftree-vectorize -fno-math-errno -fno-trapping-math -ffp-contract=off
 libengine_la_LIBADD = -lm
 endif
+
+if BUILD_JIT
+jitdir = $(pkglibdir)
+jit_PROGRAMS = softgcn-compile
+softgcn_compile_SOURCES = \
+  device/ir/live.c device/ir/live.h \
+  device/jit/compiler/control.c \
+  device/jit/compiler/emit.h \
+  device/jit/compiler/lanewise.c \
+  device/jit/compiler/link.c device/jit/compiler/link.h \
+  device/jit/compiler/llvm.c \
+  device/jit/compiler/main.c \
+  device/jit/compiler/memory.c \
+  device/jit/compiler/values.c
+softgcn_compile_CPPFLAGS = $(AM_CPPFLAGS) $(LLVM_CPPFLAGS) $(ELFUTILS_CFLAGS)
+softgcn_compile_LDADD = libengine.la libcommon.la $(LLVM_LIBS) $(ELFUTILS_LIBS)
+endif

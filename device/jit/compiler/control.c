@@ -1,0 +1,241 @@
+/* control.c - Emit a region's function: its entry checks, its blocks, and the edges that write registers back.  */
+#include "device/ir/live.h"
+#include "device/jit/compiler/emit.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct flow
+{
+  const struct ir_region *region;
+  LLVMBasicBlockRef *starts;
+  const struct ir_live *live;
+  uint32_t step;
+};
+
+static void
+begin_function (struct emitter *e)
+{
+  static const char *const options[][2] = {
+    { "prefer-vector-width", "512" },
+    { "min-legal-vector-width", "512" },
+    { "no-jump-tables", "true" },
+    { "no-builtins", "" },
+  };
+  LLVMTypeRef parameters[] = { e->pointer, e->pointer, e->i64 };
+  e->function = LLVMAddFunction (e->module, "region", LLVMFunctionType (e->i64, parameters, 3, false));
+  e->state = LLVMGetParam (e->function, 0);
+  e->port = LLVMGetParam (e->function, 1);
+  e->entry_address = LLVMGetParam (e->function, 2);
+
+  for (size_t i = 0; i < sizeof options / sizeof *options; i++)
+    LLVMAddTargetDependentFunctionAttr (e->function, options[i][0], options[i][1]);
+  LLVMAddAttributeAtIndex (e->function, LLVMAttributeFunctionIndex, attribute (e, "nounwind", 0));
+  LLVMAddAttributeAtIndex (e->function, 1, attribute (e, "noalias", 0));
+  LLVMAddAttributeAtIndex (e->function, 1, attribute (e, "dereferenceable", sizeof (struct ir_state)));
+  LLVMAddAttributeAtIndex (e->function, 1, attribute (e, "align", 64));
+
+  LLVMPositionBuilderAtEnd (e->builder, new_block (e));
+  for (size_t i = 0; i < EMIT_BUFFERS; i++)
+    {
+      e->buffers[i] = BUILD (Alloca, LLVMVectorType (e->i64, IR_LANES));
+      LLVMSetAlignment (e->buffers[i], 64);
+    }
+}
+
+static void
+leave (struct emitter *e, LLVMValueRef location, enum ir_event event)
+{
+  location = BUILD (And, location, constant (e->i64, IR_LOCATION_MASK));
+  LLVMBuildRet (e->builder, BUILD (Or, location, constant (e->i64, (uint64_t)event << IR_EVENT_SHIFT)));
+}
+
+static void
+leave_unless (struct emitter *e, LLVMValueRef condition, LLVMBasicBlockRef otherwise, int64_t location,
+              enum ir_event event)
+{
+  LLVMBasicBlockRef out = new_block (e);
+  branch_likely (e, condition, otherwise, out);
+  LLVMPositionBuilderAtEnd (e->builder, out);
+  leave (e, BUILD (Add, e->entry_address, constant (e->i64, location)), event);
+}
+
+static void
+check_assumptions (struct emitter *e, const struct flow *flow)
+{
+  LLVMTypeRef type = LLVMVectorType (e->i32, IR_LANES);
+  LLVMValueRef differences = LLVMConstNull (type);
+  for (uint64_t reg = 0; reg < IR_VECTOR_REGISTERS; reg++)
+    {
+      const struct ir_shape shape = flow->region->assumed[reg];
+      if (!shape.affine)
+        continue;
+      LLVMValueRef lanes = state_word (e, reg * IR_LANES), expected = ramp (e->i32, shape.stride);
+      if (!shape.from_zero)
+        expected = BUILD (Add, splat (e, load (e, e->i32, lanes, 4)), expected);
+      differences = BUILD (Or, differences, BUILD (Xor, load (e, type, lanes, 64), expected));
+    }
+  LLVMValueRef any = call_intrinsic (e, "llvm.vector.reduce.or", type, COUNTED (differences));
+  leave_unless (e, BUILD (ICmp, LLVMIntEQ, any, constant (e->i32, 0)), flow->starts[0], flow->region->steps[0].location,
+                IR_DECLINED);
+}
+
+static void
+track_calls (struct emitter *e)
+{
+  if (e->block->linkage == IR_LOCAL)
+    return;
+  LLVMValueRef counter = byte_offset (e, e->port, offsetof (struct ir_port, call_depth));
+  LLVMValueRef depth = load (e, e->i32, counter, 4), one = constant (e->i32, 1);
+  if (e->block->linkage == IR_RETURN)
+    {
+      store (e, call_intrinsic (e, "llvm.usub.sat", e->i32, COUNTED (depth, one)), counter, 4);
+      return;
+    }
+  LLVMValueRef slot = call_intrinsic (e, "llvm.umin", e->i32, COUNTED (depth, constant (e->i32, IR_MAX_CALLS)));
+  LLVMValueRef calls = byte_offset (e, e->port, offsetof (struct ir_port, calls));
+  store (e, code_address (e, e->block->code_size), BUILD (InBoundsGEP2, e->i64, calls, COUNTED (slot)), 8);
+  store (e, BUILD (Add, depth, one), counter, 4);
+}
+
+static bool
+is_needed (const struct flow *flow, const struct ir_node *put, int32_t next)
+{
+  return next == IR_LEAVE || ir_put_is_live (put, &flow->live[next]);
+}
+
+/* Write back the registers that are needed at step NEXT and, if SHARED, also at OTHER; or, if not, not at OTHER.  */
+static void
+write_back (struct emitter *e, const struct flow *flow, int32_t next, int32_t other, bool shared)
+{
+  for (uint32_t i = e->block->first_put; i < e->block->node_count; i++)
+    {
+      const struct ir_node *put = &e->block->nodes[i];
+      if (is_needed (flow, put, next) && is_needed (flow, put, other) == shared)
+        store (e, integer_of (e, put->arg[0]), state_word (e, put->vector ? put->imm * IR_LANES : put->imm),
+               put->vector ? 64 : 4);
+    }
+}
+
+/* Every loop has an edge that does not go forward, and there the wave pays for its turn.  */
+static void
+go_to (struct emitter *e, const struct flow *flow, int32_t next)
+{
+  if ((uint32_t)next > flow->step)
+    {
+      LLVMBuildBr (e->builder, flow->starts[next]);
+      return;
+    }
+  LLVMValueRef counter = byte_offset (e, e->state, offsetof (struct ir_state, budget));
+  LLVMValueRef budget = BUILD (Sub, load (e, e->i32, counter, 4), constant (e->i32, 1));
+  store (e, budget, counter, 4);
+  leave_unless (e, BUILD (ICmp, LLVMIntSGE, budget, constant (e->i32, 0)), flow->starts[next],
+                flow->region->steps[next].location, IR_CONTINUE);
+}
+
+static void
+emit_edge (struct emitter *e, const struct flow *flow, const int32_t next[2], uint32_t side)
+{
+  const uint32_t mark = e->remembered_count;
+  write_back (e, flow, next[side], next[!side], false);
+  if (next[side] != IR_LEAVE)
+    go_to (e, flow, next[side]);
+  else
+    leave (e,
+           e->block->exit == IR_INDIRECT ? integer_of (e, e->block->value) : code_address (e, e->block->target[side]),
+           e->block->event);
+  forget_since (e, mark);
+}
+
+static void
+emit_exit (struct emitter *e, const struct flow *flow)
+{
+  const struct ir_block *block = e->block;
+  const struct ir_step *step = &flow->region->steps[flow->step];
+  const bool forks = block->exit == IR_BRANCH || (block->exit == IR_INDIRECT && step->next[0] != IR_LEAVE);
+  const int32_t next[2] = { step->next[0], step->next[forks] };
+  LLVMValueRef value = block->value ? value_of (e, block->value) : NULL;
+  write_back (e, flow, next[0], next[1], true);
+  if (!forks)
+    {
+      emit_edge (e, flow, next, 0);
+      return;
+    }
+
+  LLVMBasicBlockRef sides[2] = { new_block (e), new_block (e) };
+  if (block->exit == IR_INDIRECT)
+    {
+      LLVMValueRef expected = BUILD (Add, e->entry_address, constant (e->i64, flow->region->steps[next[0]].location));
+      branch_likely (e, BUILD (ICmp, LLVMIntEQ, as_integer (e, value), expected), sides[0], sides[1]);
+    }
+  else if (next[0] == IR_LEAVE && next[1] != IR_LEAVE)
+    branch_likely (e, as_condition (e, value), sides[1], sides[0]);
+  else if (next[1] == IR_LEAVE && next[0] != IR_LEAVE)
+    branch_likely (e, BUILD (Not, as_condition (e, value)), sides[0], sides[1]);
+  else
+    LLVMBuildCondBr (e->builder, as_condition (e, value), sides[1], sides[0]);
+  for (uint32_t side = 0; side < 2; side++)
+    {
+      LLVMPositionBuilderAtEnd (e->builder, sides[side]);
+      emit_edge (e, flow, next, side);
+    }
+}
+
+static void
+emit_step (struct emitter *e, const struct flow *flow, const ir_register_shapes registers)
+{
+  const struct ir_block *block = e->block = ir_step_block (flow->region, flow->step);
+  e->block_offset = flow->region->steps[flow->step].location & ~(int64_t)IR_VARIANT_MASK;
+  e->registers = registers;
+  ir_block_shapes (block, registers, e->shapes);
+  memset (e->emitted, 0, block->node_count * sizeof *e->emitted);
+  e->remembered_count = 0;
+  LLVMPositionBuilderAtEnd (e->builder, flow->starts[flow->step]);
+
+  for (uint32_t i = 1; i < block->first_put; i++)
+    if (block->nodes[i].op >= IR_FIRST_EFFECT)
+      e->emitted[i].value = emit_effect (e, &block->nodes[i]);
+  track_calls (e);
+  /* The old registers must be read before any is written.  */
+  for (uint32_t i = 1; i < block->first_put; i++)
+    if (block->nodes[i].op == IR_GET || block->nodes[i].op == IR_GET_VECTOR)
+      (e->shapes[i].affine ? first_lane_of : value_of) (e, i);
+  emit_exit (e, flow);
+}
+
+LLVMModuleRef
+emit_region (LLVMContextRef context, const struct ir_region *region)
+{
+  struct emitter *e = calloc (1, sizeof *e);
+  ir_register_shapes *shapes = calloc (region->step_count, sizeof *shapes);
+  struct ir_live *live = calloc (region->step_count, sizeof *live);
+  if (!e || !shapes || !live)
+    abort (); /* As LLVM does.  The device goes on without the compiler.  */
+  ir_region_shapes (region, shapes);
+  ir_region_liveness (region, live);
+
+  LLVMModuleRef module = e->module = LLVMModuleCreateWithNameInContext ("region", context);
+  e->context = context;
+  e->builder = LLVMCreateBuilderInContext (context);
+  e->i1 = LLVMInt1TypeInContext (context);
+  e->i32 = LLVMInt32TypeInContext (context);
+  e->i64 = LLVMInt64TypeInContext (context);
+  e->pointer = LLVMPointerTypeInContext (context, 0);
+  /* Regions should seldom share windows.  */
+  e->next_window = region->size / sizeof (struct ir_node) * 37;
+  begin_function (e);
+
+  LLVMBasicBlockRef starts[region->step_count];
+  struct flow flow = { region, starts, live, 0 };
+  for (uint32_t i = 0; i < region->step_count; i++)
+    starts[i] = new_block (e);
+  check_assumptions (e, &flow);
+  for (; flow.step < region->step_count; flow.step++)
+    emit_step (e, &flow, shapes[flow.step]);
+
+  LLVMDisposeBuilder (e->builder);
+  free (live);
+  free (shapes);
+  free (e);
+  return module;
+}

@@ -1,0 +1,97 @@
+/* emit.h - Translate a region into an LLVM function of type ir_native.
+
+   Between blocks the registers are in the wave's state, and LLVM's passes forward or promote them where that pays.
+   Within a block a pure node is emitted when it is first needed, so a value that only a way out of a loop must write
+   back is computed only there.  */
+#pragma once
+#include "device/ir/shape.h"
+
+#include <llvm-c/Core.h>
+
+/* control.c  */
+LLVMModuleRef emit_region (LLVMContextRef context, const struct ir_region *region);
+
+enum
+{
+  EMIT_BUFFERS = 4
+};
+
+/* What has been emitted for a node, where that dominates the code in hand.  */
+struct emitted
+{
+  LLVMValueRef value; /* In the type that came naturally: integer, float or i1.  */
+  LLVMValueRef first_lane, guard;
+};
+
+struct emitter
+{
+  LLVMContextRef context;
+  LLVMModuleRef module;
+  LLVMBuilderRef builder;
+  LLVMTypeRef i1, i32, i64, pointer;
+  LLVMValueRef function, state, port, entry_address;
+  LLVMValueRef buffers[EMIT_BUFFERS]; /* For passing vectors to the port.  */
+  uint32_t next_window;
+
+  /* The block in hand.  */
+  const struct ir_block *block;
+  int64_t block_offset;
+  const struct ir_shape *registers;
+  struct ir_shape shapes[IR_MAX_NODES];
+  struct emitted emitted[IR_MAX_NODES];
+  LLVMValueRef *remembered[3 * IR_MAX_NODES]; /* The fields of EMITTED, in the order that they were filled.  */
+  uint32_t remembered_count;
+};
+
+/* llvm.c: shorthands.  A "like" type gives its number of lanes to the result.  */
+#define BUILD(instruction, ...) LLVMBuild##instruction (e->builder, __VA_ARGS__, "")
+#define COUNTED(...) (LLVMValueRef[]){ __VA_ARGS__ }, sizeof ((LLVMValueRef[]){ __VA_ARGS__ }) / sizeof (LLVMValueRef)
+#define CALL_PORT(type, member, ...) call_port (e, type, offsetof (struct ir_port, member), COUNTED (__VA_ARGS__))
+
+LLVMTypeRef shaped_like (LLVMTypeRef element, LLVMTypeRef like);
+LLVMTypeRef element_type (LLVMTypeRef type);
+LLVMTypeRef node_type (const struct emitter *e, const struct ir_node *node);
+/* Repeated in every lane if TYPE is a vector.  */
+LLVMValueRef constant (LLVMTypeRef type, uint64_t value);
+/* Lane N holds N * STRIDE.  */
+LLVMValueRef ramp (LLVMTypeRef element, int64_t stride);
+LLVMValueRef splat (struct emitter *e, LLVMValueRef scalar);
+/* COUNT lanes of X followed by Y, from FIRST on in steps of STRIDE.  */
+LLVMValueRef pick_lanes (struct emitter *e, LLVMValueRef x, LLVMValueRef y, uint32_t count, uint32_t first,
+                         uint32_t stride);
+LLVMValueRef as_integer (struct emitter *e, LLVMValueRef value);
+LLVMValueRef as_float (struct emitter *e, LLVMValueRef value);
+LLVMValueRef as_condition (struct emitter *e, LLVMValueRef value);
+LLVMValueRef byte_offset (struct emitter *e, LLVMValueRef base, uint64_t offset);
+LLVMValueRef load (struct emitter *e, LLVMTypeRef type, LLVMValueRef pointer, uint32_t alignment);
+LLVMValueRef store (struct emitter *e, LLVMValueRef value, LLVMValueRef pointer, uint32_t alignment);
+/* Store VECTOR in buffer INDEX, and return the buffer.  */
+LLVMValueRef pass_vector (struct emitter *e, uint32_t index, LLVMValueRef vector);
+/* The intrinsic is overloaded on TYPE, then on a pointer if it takes one.  */
+LLVMValueRef call_intrinsic (struct emitter *e, const char *name, LLVMTypeRef type, LLVMValueRef *args, uint32_t count);
+/* RESULT is NULL for void.  */
+LLVMValueRef call_port (struct emitter *e, LLVMTypeRef result, size_t member, LLVMValueRef *args, uint32_t count);
+LLVMAttributeRef attribute (struct emitter *e, const char *name, uint64_t value);
+LLVMBasicBlockRef new_block (struct emitter *e);
+void branch_likely (struct emitter *e, LLVMValueRef condition, LLVMBasicBlockRef likely, LLVMBasicBlockRef unlikely);
+LLVMValueRef join (struct emitter *e, LLVMValueRef x, LLVMBasicBlockRef from_x, LLVMValueRef y,
+                   LLVMBasicBlockRef from_y);
+
+/* lanewise.c: the operations of ops.def, on scalars or vectors.  */
+LLVMValueRef emit_lanewise (struct emitter *e, const struct ir_node *node, LLVMValueRef args[3]);
+LLVMValueRef emit_pack (struct emitter *e, LLVMValueRef low, LLVMValueRef high);
+
+/* values.c: pure nodes.  */
+LLVMValueRef value_of (struct emitter *e, ir_ref ref);
+LLVMValueRef integer_of (struct emitter *e, ir_ref ref);
+/* For an affine vector: its first lane, and the condition under which it is affine.  */
+LLVMValueRef first_lane_of (struct emitter *e, ir_ref ref);
+LLVMValueRef guard_of (struct emitter *e, ir_ref ref);
+/* On leaving a side path, drop what was emitted since REMEMBERED_COUNT was MARK.  */
+void forget_since (struct emitter *e, uint32_t mark);
+LLVMValueRef lanes_of_mask (struct emitter *e, LLVMValueRef mask);
+LLVMValueRef code_address (struct emitter *e, int64_t offset_in_block);
+LLVMValueRef state_word (struct emitter *e, uint64_t word);
+
+/* memory.c: nodes with effects, other than PUTs.  Returns the value, if any.  */
+LLVMValueRef emit_effect (struct emitter *e, const struct ir_node *node);

@@ -1,0 +1,178 @@
+/* memory.c - Emit accesses.  Scalars and runs of adjacent lanes are inline behind a window check; the rest go to the
+   port.  */
+#include "device/jit/compiler/emit.h"
+
+static uint32_t
+next_window (struct emitter *e, uint32_t log2_size, const struct ir_node *node)
+{
+  return ir_window_index (log2_size, node->op != IR_LOAD, e->next_window++);
+}
+
+static LLVMValueRef
+site (struct emitter *e, const struct ir_node *node, uint32_t window)
+{
+  return code_address (e, (int64_t)ir_site (node->access.offset, window));
+}
+
+static LLVMValueRef
+window_field (struct emitter *e, uint32_t window, size_t field)
+{
+  return load (e, e->i64, byte_offset (e, e->port, offsetof (struct ir_port, windows[window]) + field), 8);
+}
+
+static LLVMValueRef
+in_window (struct emitter *e, uint32_t window, LLVMValueRef address)
+{
+  LLVMValueRef offset = BUILD (Sub, address, window_field (e, window, offsetof (struct ir_window, base)));
+  return BUILD (ICmp, LLVMIntULT, offset, window_field (e, window, offsetof (struct ir_window, limit)));
+}
+
+static LLVMValueRef
+host_pointer (struct emitter *e, uint32_t window, LLVMValueRef address)
+{
+  return BUILD (IntToPtr, BUILD (Add, address, window_field (e, window, offsetof (struct ir_window, to_host))),
+                e->pointer);
+}
+
+static LLVMTypeRef
+memory_type (const struct emitter *e, const struct ir_node *node)
+{
+  return LLVMIntTypeInContext (e->context, 8 << node->access.log2_size);
+}
+
+/* Load a TYPE, or store DATA as one.  */
+static LLVMValueRef
+plain_access (struct emitter *e, const struct ir_node *node, LLVMTypeRef type, LLVMValueRef pointer, LLVMValueRef data)
+{
+  LLVMValueRef access = data ? store (e, BUILD (TruncOrBitCast, data, type), pointer, 1) : load (e, type, pointer, 1);
+  LLVMSetVolatile (access, node->access.coherent);
+  return data ? NULL : BUILD (ZExtOrBitCast, access, shaped_like (element_type (node_type (e, node)), type));
+}
+
+static LLVMValueRef
+scalar_access (struct emitter *e, const struct ir_node *node, LLVMValueRef data)
+{
+  const uint32_t window = next_window (e, node->access.log2_size, node);
+  LLVMValueRef address = integer_of (e, node->arg[0]), hit = host_pointer (e, window, address);
+  LLVMBasicBlockRef before = LLVMGetInsertBlock (e->builder), miss = new_block (e), after = new_block (e);
+  branch_likely (e, in_window (e, window, address), after, miss);
+
+  LLVMPositionBuilderAtEnd (e->builder, miss);
+  LLVMValueRef translated = CALL_PORT (e->pointer, translate, e->port, site (e, node, window), address);
+  LLVMBuildBr (e->builder, after);
+
+  LLVMPositionBuilderAtEnd (e->builder, after);
+  return plain_access (e, node, memory_type (e, node), join (e, hit, before, translated, miss), data);
+}
+
+/* With BY_FIRST_LANE, the lanes are known to be adjacent.  */
+static LLVMValueRef
+transfer (struct emitter *e, const struct ir_node *node, LLVMValueRef data, uint32_t run_window, bool by_first_lane)
+{
+  LLVMValueRef where = by_first_lane ? as_integer (e, first_lane_of (e, node->arg[0]))
+                                     : pass_vector (e, 0, value_of (e, node->arg[0]));
+  call_port (e, NULL, by_first_lane ? offsetof (struct ir_port, transfer_run) : offsetof (struct ir_port, transfer),
+             COUNTED (e->port, site (e, node, next_window (e, node->access.log2_size, node)), where,
+                      integer_of (e, node->arg[1]), data ? pass_vector (e, 1, data) : e->buffers[1],
+                      constant (e->i32, run_window)));
+  return data ? NULL : load (e, node_type (e, node), e->buffers[1], 64);
+}
+
+/* The number of lanes in MASK if it is a constant that has the first lanes only; else 0.  */
+static uint32_t
+leading_lanes (LLVMValueRef mask)
+{
+  const uint64_t bits = LLVMIsAConstantInt (mask) ? LLVMConstIntGetZExtValue (mask) : 0;
+  return (bits & (bits + 1)) == 0 ? __builtin_popcountll (bits) : 0;
+}
+
+static LLVMValueRef
+masked_access (struct emitter *e, const struct ir_node *node, LLVMValueRef pointer, LLVMValueRef mask,
+               LLVMValueRef data)
+{
+  LLVMTypeRef type = LLVMVectorType (memory_type (e, node), IR_LANES);
+  LLVMValueRef alignment = constant (e->i32, 1), lanes = lanes_of_mask (e, mask);
+  if (data)
+    return call_intrinsic (e, "llvm.masked.store", type,
+                           COUNTED (BUILD (TruncOrBitCast, data, type), pointer, alignment, lanes));
+  LLVMValueRef loaded
+      = call_intrinsic (e, "llvm.masked.load", type, COUNTED (pointer, alignment, lanes, LLVMConstNull (type)));
+  return BUILD (ZExtOrBitCast, loaded, node_type (e, node));
+}
+
+static LLVMValueRef
+leading_access (struct emitter *e, const struct ir_node *node, LLVMValueRef pointer, uint32_t count, LLVMValueRef data)
+{
+  if (data && count < IR_LANES)
+    data = pick_lanes (e, data, data, count, 0, 1);
+  LLVMValueRef loaded = plain_access (e, node, LLVMVectorType (memory_type (e, node), count), pointer, data);
+  if (data || count == IR_LANES)
+    return loaded;
+  LLVMValueRef order[IR_LANES];
+  for (uint32_t lane = 0; lane < IR_LANES; lane++)
+    order[lane] = constant (e->i32, lane < count ? lane : count);
+  return BUILD (ShuffleVector, loaded, LLVMConstNull (LLVMTypeOf (loaded)), LLVMConstVector (order, IR_LANES));
+}
+
+static LLVMValueRef
+run_access (struct emitter *e, const struct ir_node *node, LLVMValueRef data)
+{
+  LLVMValueRef mask = integer_of (e, node->arg[1]), address = as_integer (e, first_lane_of (e, node->arg[0]));
+  const uint32_t count = leading_lanes (mask);
+  const uint32_t log2_lanes = 31 - __builtin_clz (2 * (count ?: IR_LANES) - 1);
+  const uint32_t window = next_window (e, node->access.log2_size + log2_lanes, node);
+  LLVMBasicBlockRef hit = new_block (e), miss = new_block (e), after = new_block (e);
+  branch_likely (e, BUILD (And, in_window (e, window, address), guard_of (e, node->arg[0])), hit, miss);
+
+  LLVMPositionBuilderAtEnd (e->builder, hit);
+  LLVMValueRef pointer = host_pointer (e, window, address);
+  LLVMValueRef fast
+      = count ? leading_access (e, node, pointer, count, data) : masked_access (e, node, pointer, mask, data);
+  LLVMBuildBr (e->builder, after);
+
+  LLVMPositionBuilderAtEnd (e->builder, miss);
+  const uint32_t mark = e->remembered_count;
+  LLVMValueRef slow = transfer (e, node, data, window, !e->shapes[node->arg[0]].guarded);
+  forget_since (e, mark);
+  LLVMBuildBr (e->builder, after);
+
+  LLVMPositionBuilderAtEnd (e->builder, after);
+  return data ? NULL : join (e, fast, hit, slow, miss);
+}
+
+static LLVMValueRef
+atomic (struct emitter *e, const struct ir_node *node, LLVMValueRef data)
+{
+  LLVMValueRef where = site (e, node, next_window (e, node->access.log2_size, node));
+  LLVMValueRef address = integer_of (e, node->arg[0]), kind = constant (e->i32, node->access.atomic);
+  LLVMValueRef expected = node->arg[3] ? integer_of (e, node->arg[3]) : data;
+  if (!node->vector)
+    return BUILD (TruncOrBitCast,
+                  CALL_PORT (e->i64, atomic, e->port, where, address, kind, BUILD (ZExtOrBitCast, data, e->i64),
+                             BUILD (ZExtOrBitCast, expected, e->i64)),
+                  node_type (e, node));
+  LLVMValueRef mask = integer_of (e, node->arg[1]);
+  CALL_PORT (NULL, atomic_lanes, e->port, where, pass_vector (e, 0, address), mask, kind, pass_vector (e, 1, data),
+             pass_vector (e, 2, expected));
+  return load (e, node_type (e, node), e->buffers[1], 64);
+}
+
+LLVMValueRef
+emit_effect (struct emitter *e, const struct ir_node *node)
+{
+  if (node->op == IR_FENCE)
+    return BUILD (Fence, LLVMAtomicOrderingSequentiallyConsistent, false);
+  if (node->op == IR_CLOCK)
+    return CALL_PORT (e->i64, clock, constant (e->i64, node->imm));
+
+  LLVMValueRef data = node->arg[2] ? integer_of (e, node->arg[2]) : NULL;
+  if (node->op == IR_ATOMIC)
+    return atomic (e, node, data);
+  if (!node->vector)
+    return scalar_access (e, node, data);
+  /* Nothing that emitting a node calls may come between filling the buffers and using them.  */
+  integer_of (e, node->arg[1]);
+  const struct ir_shape shape = e->shapes[node->arg[0]];
+  return shape.affine && shape.stride == 1 << node->access.log2_size ? run_access (e, node, data)
+                                                                     : transfer (e, node, data, 0, false);
+}

@@ -1,0 +1,173 @@
+/* values.c - Emit a block's pure nodes on demand.  An affine vector is made from its first lane.  */
+#include "device/jit/compiler/emit.h"
+
+LLVMValueRef
+code_address (struct emitter *e, int64_t offset_in_block)
+{
+  return BUILD (Add, e->entry_address, constant (e->i64, (uint64_t)e->block_offset + offset_in_block));
+}
+
+LLVMValueRef
+state_word (struct emitter *e, uint64_t word)
+{
+  return byte_offset (e, e->state, 4 * word);
+}
+
+LLVMValueRef
+lanes_of_mask (struct emitter *e, LLVMValueRef mask)
+{
+  if (!LLVMIsAConstantInt (mask))
+    return BUILD (BitCast, mask, LLVMVectorType (e->i1, IR_LANES));
+  LLVMValueRef lanes[IR_LANES];
+  for (uint32_t lane = 0; lane < IR_LANES; lane++)
+    lanes[lane] = constant (e->i1, LLVMConstIntGetZExtValue (mask) >> lane & 1);
+  return LLVMConstVector (lanes, IR_LANES);
+}
+
+static LLVMValueRef
+read_word (struct emitter *e, uint64_t word)
+{
+  const struct ir_shape *shape = word < IR_FIRST_SCALAR_WORD ? &e->registers[word / IR_LANES] : NULL;
+  if (shape && shape->affine && shape->from_zero)
+    return constant (e->i32, (uint32_t)(word % IR_LANES * shape->stride));
+  return load (e, e->i32, state_word (e, word), 4);
+}
+
+static LLVMValueRef
+permute (struct emitter *e, LLVMValueRef vector, LLVMValueRef lanes)
+{
+  if (LLVMIsConstant (lanes))
+    return BUILD (ShuffleVector, vector, LLVMGetPoison (LLVMTypeOf (vector)),
+                  BUILD (And, lanes, constant (LLVMTypeOf (lanes), IR_LANES - 1)));
+  vector = as_integer (e, vector);
+  CALL_PORT (NULL, permute_lanes, constant (e->i32, element_type (LLVMTypeOf (vector)) == e->i64), e->buffers[2],
+             pass_vector (e, 0, vector), pass_vector (e, 1, lanes));
+  return load (e, LLVMTypeOf (vector), e->buffers[2], 64);
+}
+
+static LLVMValueRef
+choose (struct emitter *e, LLVMValueRef flag, LLVMValueRef x, LLVMValueRef y)
+{
+  if (LLVMTypeOf (x) == LLVMTypeOf (y))
+    return BUILD (Select, as_condition (e, flag), x, y);
+  return BUILD (Select, as_condition (e, flag), as_integer (e, x), as_integer (e, y));
+}
+
+static LLVMValueRef
+remember (struct emitter *e, LLVMValueRef *field, LLVMValueRef value)
+{
+  e->remembered[e->remembered_count++] = field;
+  return *field = value;
+}
+
+void
+forget_since (struct emitter *e, uint32_t mark)
+{
+  while (e->remembered_count > mark)
+    *e->remembered[--e->remembered_count] = NULL;
+}
+
+/* The depth of these recursions is bounded by the size of a block.  */
+/* NOLINTBEGIN(misc-no-recursion) */
+
+static LLVMValueRef
+emit_node (struct emitter *e, const struct ir_node *node)
+{
+  LLVMValueRef args[3];
+  for (size_t k = 0; k < 3; k++)
+    args[k] = node->arg[k] ? value_of (e, node->arg[k]) : NULL;
+  switch (node->op)
+    {
+    case IR_SELECT:
+      return choose (e, args[0], args[1], args[2]);
+    case IR_CONST:
+      return constant (node_type (e, node), node->imm);
+    case IR_CODE_ADDRESS:
+      return code_address (e, (int64_t)node->imm);
+    case IR_GET:
+      return read_word (e, node->imm);
+    case IR_GET_VECTOR:
+      return load (e, node_type (e, node), state_word (e, node->imm * IR_LANES), 64);
+    case IR_EXTRACT:
+      return BUILD (ExtractElement, args[0], constant (e->i32, node->imm));
+    case IR_INSERT:
+      return BUILD (InsertElement, as_integer (e, args[0]), as_integer (e, args[1]), constant (e->i32, node->imm));
+    case IR_PERMUTE:
+      return permute (e, args[0], as_integer (e, args[1]));
+    case IR_BALLOT:
+      return BUILD (BitCast, as_condition (e, args[0]), e->i64);
+    case IR_UNBALLOT:
+      return lanes_of_mask (e, as_integer (e, args[0]));
+    default:
+      return emit_lanewise (e, node, args);
+    }
+}
+
+LLVMValueRef
+value_of (struct emitter *e, ir_ref ref)
+{
+  const struct ir_shape shape = e->shapes[ref];
+  LLVMValueRef *value = &e->emitted[ref].value;
+  if (*value)
+    return *value;
+  if (!shape.affine || shape.guarded)
+    return remember (e, value, emit_node (e, &e->block->nodes[ref]));
+  LLVMValueRef first = first_lane_of (e, ref);
+  if (shape.stride == 0)
+    return remember (e, value, splat (e, first));
+  first = as_integer (e, first);
+  return remember (e, value, BUILD (Add, splat (e, first), ramp (LLVMTypeOf (first), shape.stride)));
+}
+
+LLVMValueRef
+integer_of (struct emitter *e, ir_ref ref)
+{
+  return as_integer (e, value_of (e, ref));
+}
+
+LLVMValueRef
+first_lane_of (struct emitter *e, ir_ref ref)
+{
+  const struct ir_node *node = &e->block->nodes[ref];
+  LLVMValueRef *first = &e->emitted[ref].first_lane, args[3];
+  if (*first)
+    return *first;
+  if (node->op == IR_SPLAT)
+    return remember (e, first, value_of (e, node->arg[0]));
+  if (node->op == IR_LANE_ID)
+    return remember (e, first, constant (e->i32, 0));
+  if (node->op == IR_GET_VECTOR)
+    return remember (e, first, read_word (e, node->imm * IR_LANES));
+  /* The upper half of a sign extension is not affine, and is not looked at.  */
+  const bool extends = node->op == IR_PACK && ir_is_sign_extension (e->block, node);
+  for (size_t k = 0; k < 3; k++)
+    args[k] = node->arg[k] && !(extends && k > 0) ? first_lane_of (e, node->arg[k]) : NULL;
+  return remember (e, first, emit_lanewise (e, node, args));
+}
+
+/* Whether the 32-bit affine vector LOW reaches its last lane without wrapping.  */
+static LLVMValueRef
+does_not_wrap (struct emitter *e, ir_ref low, bool is_signed)
+{
+  const int64_t span = (int64_t)e->shapes[low].stride * (IR_LANES - 1);
+  const int64_t largest = is_signed ? INT32_MAX : (int64_t)UINT32_MAX, smallest = is_signed ? INT32_MIN : 0;
+  const LLVMIntPredicate rising = is_signed ? LLVMIntSLE : LLVMIntULE, falling = is_signed ? LLVMIntSGE : LLVMIntUGE;
+  return BUILD (ICmp, span >= 0 ? rising : falling, as_integer (e, first_lane_of (e, low)),
+                constant (e->i32, (uint32_t)((span >= 0 ? largest : smallest) - span)));
+}
+
+LLVMValueRef
+guard_of (struct emitter *e, ir_ref ref)
+{
+  const struct ir_node *node = &e->block->nodes[ref];
+  if (!e->shapes[ref].guarded)
+    return constant (e->i1, true);
+  if (e->emitted[ref].guard)
+    return e->emitted[ref].guard;
+  LLVMValueRef guard = BUILD (And, guard_of (e, node->arg[0]), guard_of (e, node->arg[1]));
+  if (node->op == IR_PACK)
+    guard = BUILD (And, guard, does_not_wrap (e, node->arg[0], ir_is_sign_extension (e->block, node)));
+  return remember (e, &e->emitted[ref].guard, guard);
+}
+
+/* NOLINTEND(misc-no-recursion) */
