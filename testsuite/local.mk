@@ -28,3 +28,4 @@ dist-hook:
 
 include testsuite/gcc-suite/local.mk
 include testsuite/tsan/local.mk
+include testsuite/hsa/local.mk

@@ -232,14 +232,18 @@ hsa_amd_memory_async_copy_rect (const hsa_pitched_ptr_t *dst, const hsa_dim3_t *
   return submit (&gpu_engines[gpu->index][direction], box, count, dependencies, done);
 }
 
-/* The host memory behind one side of a blocking copy.  BLOCK holds PTR, or is empty if PTR is the program's own memory,
-   which ROCr pins for the purpose.  GPU does the copying, unless BLOCK has an owner.  */
+/* The host memory behind one side of a blocking copy, or NULL.  BLOCK holds PTR, or is empty.  GPU does the copying,
+   unless BLOCK has an owner; with neither, the CPU does.  */
 static void *
 reach (struct gpu *gpu, const struct block *block, const void *ptr, size_t size, bool is_write)
 {
-  if (block->size ? block->kind == BLOCK_HOST && !gpu : !block_is_reserved ((uintptr_t)ptr))
+  if (block->kind == BLOCK_HOST && !gpu)
     return (void *)ptr;
-  gpu = block->owner ? block->owner : gpu ? gpu : &gpus[block->mapped ? __builtin_ctz (block->mapped) : 0];
+  /* For a GPU, ROCr pins the program's own memory.  */
+  if (!block->size && !block_is_reserved ((uintptr_t)ptr))
+    return !gpu || block_can_pin (ptr, size) ? (void *)ptr : NULL;
+  if (block->owner || !gpu)
+    gpu = block->owner ? block->owner : &gpus[block->mapped ? __builtin_ctz (block->mapped) : 0];
   struct fault fault;
   void *host = dma_reach (gpu, (uintptr_t)ptr, size, is_write, &fault);
   if (!host)
@@ -264,7 +268,7 @@ hsa_memory_copy (void *dst, const void *src, size_t size)
   if (to)
     memmove (to, from, size);
   grace_leave (&reader);
-  return to ? HSA_STATUS_SUCCESS : (hsa_status_t)HSA_STATUS_ERROR_MEMORY_FAULT;
+  return to ? HSA_STATUS_SUCCESS : HSA_STATUS_ERROR;
 }
 
 hsa_status_t

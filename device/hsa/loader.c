@@ -124,8 +124,10 @@ read_symbols (const struct loading *loading, Elf_Scn *section, const GElf_Shdr *
       const char *name = elf_strptr (loading->elf, header->sh_link, entry.st_name);
       const char *suffix = name ? strrchr (name, '.') : NULL;
       const bool is_kernel = suffix && strcmp (suffix, ".kd") == 0;
+      /* An empty table may lie beyond the last segment.  */
+      const uint64_t size = is_kernel ? DESCRIPTOR_SIZE : entry.st_size;
       if (!fits ((uintptr_t)name - (uintptr_t)module->code.elf, 1, module->code.size)
-          || !fits (entry.st_value, is_kernel ? DESCRIPTOR_SIZE : entry.st_size, module->loaded_size))
+          || (size && !fits (entry.st_value, size, module->loaded_size)))
         return HSA_STATUS_ERROR_INVALID_CODE_OBJECT;
       module->symbols[module->symbol_count++]
           = (struct symbol){ name, module->gpu, module->code.base + entry.st_value, entry.st_size,

@@ -7,6 +7,7 @@ libmachine_la_SOURCES = \
   device/machine/block.c device/machine/block.h \
   device/machine/dma.c device/machine/dma.h \
   device/machine/gpu.c device/machine/gpu.h \
+  device/machine/interrupt.c device/machine/interrupt.h \
   device/machine/report.c device/machine/report.h \
   device/machine/scheduler.c device/machine/scheduler.h \
   device/machine/source.c device/machine/source.h

@@ -116,6 +116,7 @@ execute (struct aql_queue *queue, uint64_t index, struct fault *fault)
       kernel_count++;
     }
   const bool asks = lacks_scratch (queue, packet);
+  scratch_request_count += asks;
   if (asks && !ask (queue, NEED_SCRATCH, fault))
     return false;
   const bool returns = asks && uses_scratch_once (queue);

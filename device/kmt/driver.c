@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-_Atomic uint64_t driver_call_count, event_wait_count, kernel_count, blit_count, sdma_copy_count;
+_Atomic uint64_t driver_call_count, event_wait_count, kernel_count, blit_count, sdma_copy_count, scratch_request_count;
 bool execute_blits;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -146,9 +146,13 @@ softgcn_count (const char *name)
     const char *name;
     const _Atomic uint64_t *count;
   } counters[] = {
-    { "driver calls", &driver_call_count }, { "event waits", &event_wait_count },
-    { "kernels", &kernel_count },           { "blits", &blit_count },
-    { "sdma copies", &sdma_copy_count },    { "barriers", &aql_barrier_count },
+    { "driver calls", &driver_call_count },
+    { "event waits", &event_wait_count },
+    { "kernels", &kernel_count },
+    { "blits", &blit_count },
+    { "sdma copies", &sdma_copy_count },
+    { "barriers", &aql_barrier_count },
+    { "scratch requests", &scratch_request_count },
   };
   for (size_t i = 0; i < sizeof counters / sizeof *counters; i++)
     if (strcmp (name, counters[i].name) == 0)

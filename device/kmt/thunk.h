@@ -41,7 +41,8 @@ uint64_t softgcn_count (const char *name);
 
 /* driver.c */
 
-extern _Atomic uint64_t driver_call_count, event_wait_count, kernel_count, blit_count, sdma_copy_count;
+extern _Atomic uint64_t driver_call_count, event_wait_count, kernel_count, blit_count, sdma_copy_count,
+    scratch_request_count;
 
 /* SOFTGCN_BLITS=execute.  */
 extern bool execute_blits;

@@ -2,6 +2,7 @@
 
 #include "device/machine/bell.h"
 #include "device/machine/block.h"
+#include "device/machine/interrupt.h"
 #include "device/machine/report.h"
 
 #include <inttypes.h>
@@ -171,7 +172,10 @@ aql_execute (struct aql_queue *queue, uint64_t index, struct fault *fault)
   for (unsigned axis = dimensions; axis < 3; axis++)
     dispatch.grid_size[axis] = dispatch.group_size[axis] = 1;
   report_launch (kernel);
-  return processor_run (queue->gpu->processor, &dispatch, fault);
+  interrupt_kernel_starts ();
+  const bool done = processor_run (queue->gpu->processor, &dispatch, fault);
+  interrupt_kernel_ends ();
+  return done;
 }
 
 static void

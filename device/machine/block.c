@@ -262,12 +262,12 @@ block_allocate_mapped (struct gpu *owner, uint64_t size, uint32_t tag, gpu_set m
 
 /* Fault the pages in for writing, as the driver does.  Linux cannot do so before 5.14, and rejects even an empty
    request; there, all memory passes.  */
-static bool
-is_writable (uint8_t *host, uint64_t size)
+bool
+block_can_pin (const void *host, uint64_t size)
 {
   const uint64_t offset = (uintptr_t)host % (uint64_t)getpagesize ();
-  return madvise (host - offset, offset + size, MADV_POPULATE_WRITE) == 0
-         || madvise (host - offset, 0, MADV_POPULATE_WRITE) != 0;
+  void *page = as_pointer ((uintptr_t)host - offset);
+  return madvise (page, offset + size, MADV_POPULATE_WRITE) == 0 || madvise (page, 0, MADV_POPULATE_WRITE) != 0;
 }
 
 static struct record *
@@ -282,7 +282,7 @@ pin_at (const void *host, uint64_t size)
 uint64_t
 block_pin (void *host, uint64_t size, uint32_t tag)
 {
-  if (!size || size >> 46 || !is_writable (host, size))
+  if (!size || size >> 46 || !block_can_pin (host, size))
     return 0;
   uint64_t address = 0;
   pthread_mutex_lock (&lock);

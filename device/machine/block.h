@@ -30,6 +30,7 @@ struct block
    same block, which then takes one more block_unpin.  */
 uint64_t block_allocate (struct gpu *owner, uint64_t size, uint32_t tag);
 uint64_t block_pin (void *host, uint64_t size, uint32_t tag);
+bool block_can_pin (const void *host, uint64_t size);
 
 /* Allocate, and map for MAPPED.  */
 uint64_t block_allocate_mapped (struct gpu *owner, uint64_t size, uint32_t tag, gpu_set mapped);

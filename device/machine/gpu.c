@@ -2,6 +2,7 @@
 
 #include "common/settings.h"
 #include "device/machine/block.h"
+#include "device/machine/interrupt.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -147,6 +148,7 @@ gpus_start (void)
 void
 gpus_stop (void)
 {
+  interrupt_stop ();
   block_free_all ();
   for (unsigned i = 0; i < gpu_count; i++)
     {

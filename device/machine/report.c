@@ -129,22 +129,43 @@ print_frame (const struct source_place *place, void *data)
   trace->lacks_lines |= !place->file;
 }
 
+/* Begin a line that names the waves from WHERE's to LAST.  */
 static void
-print_wave (FILE *out, const hsa_kernel_dispatch_packet_t *kernel, const struct fault *fault)
+print_waves (FILE *out, const hsa_kernel_dispatch_packet_t *kernel, const struct fault *where, uint32_t last)
 {
   /* GCC's teams lie along X, and each of its threads is a wave.  */
-  if (kernel->workgroup_size_x == 1 && fault->group[1] == 0 && fault->group[2] == 0)
-    fprintf (out, "  In team %u, thread %u, lane %u:\n", fault->group[0], fault->wave, fault->lane);
+  if (kernel->workgroup_size_x == 1 && where->group[1] == 0 && where->group[2] == 0)
+    fprintf (out, "  In team %u, thread", where->group[0]);
   else
-    fprintf (out, "  In workgroup (%u, %u, %u), wave %u, lane %u:\n", fault->group[0], fault->group[1], fault->group[2],
-             fault->wave, fault->lane);
-  struct backtrace trace = { .out = out };
-  for (uint32_t i = 0; i < fault->frame_count; i++)
-    source_visit (fault->frames[i], print_frame, &trace);
-  if (fault->frame_count == FAULT_MAX_FRAMES)
-    fputs ("    ...\n", out);
-  if (trace.lacks_lines)
-    fputs ("  Compile and link with -g for source lines.\n", out);
+    fprintf (out, "  In workgroup (%u, %u, %u), wave", where->group[0], where->group[1], where->group[2]);
+  if (last == where->wave)
+    fprintf (out, " %u", last);
+  else
+    fprintf (out, "s %u to %u", where->wave, last);
+}
+
+static void
+print_backtrace (struct backtrace *trace, const struct fault *where)
+{
+  trace->depth = 0;
+  for (uint32_t i = 0; i < where->frame_count; i++)
+    {
+      const uint32_t first = i;
+      while (i + 1 < where->frame_count && where->frames[i + 1] == where->frames[i])
+        i++;
+      source_visit (where->frames[i], print_frame, trace);
+      if (i > first)
+        fprintf (trace->out, "    ... and %u more of the same call\n", i - first);
+    }
+  if (where->frame_count == FAULT_MAX_FRAMES)
+    fputs ("    ...\n", trace->out);
+}
+
+static void
+print_hint (const struct backtrace *trace)
+{
+  if (trace->lacks_lines)
+    fputs ("  Compile and link with -g for source lines.\n", trace->out);
 }
 
 static void
@@ -153,10 +174,11 @@ print_advice (FILE *out, struct gpu *gpu, const hsa_kernel_dispatch_packet_t *ke
   if (fault->kind == FAULT_MEMORY)
     print_address (out, gpu, fault->address);
   else if (fault->kind == FAULT_STACK && kernel)
-    fprintf (out,
-             "  Each thread has %" PRIu64 " bytes of stack.  Use smaller local arrays or less recursion, or ask for "
-             "more:\n  link with -foffload-options=-mstack-size=BYTES.\n",
-             (uint64_t)kernel->private_segment_size * 64);
+    fprintf (
+        out,
+        "  Each thread has %" PRIu64 " bytes of stack.  Use smaller local arrays or less recursion, or ask for "
+        "more:\n  link with -foffload-options=-mstack-size=BYTES or, with gomp-gcn's plugin, set GCN_STACK_SIZE.\n",
+        (uint64_t)kernel->private_segment_size * 64);
   else if (fault->kind == FAULT_LDS && kernel)
     fprintf (out, "  Each team has %u bytes of LDS.\n", kernel->group_segment_size);
 }
@@ -206,17 +228,56 @@ report_fault (struct gpu *gpu, const hsa_kernel_dispatch_packet_t *kernel, const
   size_t size = 0;
   FILE *memory = open_memstream (&text, &size), *out = memory ? memory : stderr;
   fprintf (out, "softgcn: %s", fault_titles[fault->kind]);
-  if (kernel)
-    fprintf (out, " in kernel %s", kernel_name (kernel, name));
-  else if (fault->kind == FAULT_MEMORY)
+  if (fault->kind == FAULT_MEMORY && !fault->frame_count)
     fputs (" in a copy", out);
+  else if (kernel)
+    fprintf (out, " in kernel %s", kernel_name (kernel, name));
   fprintf (out, " on device %u (%s): %s\n", gpu->index, gpu->arch->name, fault->what);
   print_advice (out, gpu, kernel, fault);
   if (kernel && fault->frame_count)
-    print_wave (out, kernel, fault);
+    {
+      struct backtrace trace = { .out = out };
+      print_waves (out, kernel, fault, fault->wave);
+      fprintf (out, ", lane %u:\n", fault->lane);
+      print_backtrace (&trace, fault);
+      print_hint (&trace);
+    }
   if (memory && fclose (memory) == 0)
     fputs (text, stderr);
   free (text);
+}
+
+static int
+compare_sightings (const void *left, const void *right)
+{
+  const struct sighting *a = left, *b = right;
+  const uint64_t keys[][2] = { { (uintptr_t)a->packet, (uintptr_t)b->packet },
+                               { a->where.group[2], b->where.group[2] },
+                               { a->where.group[1], b->where.group[1] },
+                               { a->where.group[0], b->where.group[0] },
+                               { a->where.wave, b->where.wave } };
+  for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
+    if (keys[i][0] != keys[i][1])
+      return keys[i][0] < keys[i][1] ? -1 : 1;
+  return 0;
+}
+
+void
+report_waves (const struct gpu *gpu, struct sighting *sightings, size_t count)
+{
+  struct backtrace trace = { .out = stderr };
+  char name[NAME_SIZE];
+  qsort (sightings, count, sizeof *sightings, compare_sightings);
+  for (const struct sighting *next = sightings; next < sightings + count; next++)
+    {
+      if (next == sightings || next->packet != next[-1].packet)
+        fprintf (stderr, "softgcn: interrupted in kernel %s on device %u (%s)\n", kernel_name (&next->kernel, name),
+                 gpu->index, gpu->arch->name);
+      print_waves (stderr, &next->kernel, &next->where, next->last_wave);
+      fputs (next->at_barrier ? ", at a barrier:\n" : ", running:\n", stderr);
+      print_backtrace (&trace, &next->where);
+    }
+  print_hint (&trace);
 }
 
 void

@@ -1,11 +1,10 @@
 #include "device/machine/scheduler.h"
 
 #include "device/machine/bell.h"
+#include "device/machine/threads.h"
 
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <time.h>
 
 #define SPIN_TIME MICROSECONDS (100)
@@ -15,8 +14,7 @@
 
 enum
 {
-  MAX_WORKERS = 1024,
-  STACK_SIZE = 8 << 20
+  MAX_WORKERS = 1024
 };
 
 static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
@@ -36,27 +34,11 @@ static struct bell pokes;
 pthread_t
 start_device_thread (void *(*main) (void *), const char *name)
 {
-  sigset_t blocked, earlier;
-  sigfillset (&blocked);
-  const int synchronous[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP };
-  for (size_t i = 0; i < sizeof synchronous / sizeof *synchronous; i++)
-    sigdelset (&blocked, synchronous[i]);
-
   pthread_t thread;
-  pthread_attr_t attributes;
-  pthread_attr_init (&attributes);
-  pthread_attr_setstacksize (&attributes, STACK_SIZE);
-  pthread_sigmask (SIG_SETMASK, &blocked, &earlier);
-  const int error = pthread_create (&thread, &attributes, main, NULL);
-  pthread_sigmask (SIG_SETMASK, &earlier, NULL);
-  pthread_attr_destroy (&attributes);
-  if (error)
-    {
-      fprintf (stderr, "softgcn: cannot start a thread: %s; check ulimit -u and -v\n", strerror (error));
-      abort ();
-    }
-  pthread_setname_np (thread, name);
-  return thread;
+  if (thread_start (&thread, name, main, NULL))
+    return thread;
+  fputs ("softgcn: cannot start a thread; check ulimit -u and ulimit -v\n", stderr);
+  abort ();
 }
 
 static struct channel *

@@ -59,5 +59,5 @@ void scheduler_expect (void);
 void scheduler_lock (void);
 void scheduler_unlock (void);
 
-/* Start a thread that leaves asynchronous signals to the program's own.  Ends the process if it cannot.  */
+/* As thread_start, for a thread without which the program would hang: ends the process on failure.  */
 pthread_t start_device_thread (void *(*main) (void *), const char *name);
