@@ -113,7 +113,8 @@ main (int argc, char **argv)
     trap (argc);
   else
     {
-      signal (SIGINT, strcmp (what, "hang") == 0 ? SIG_DFL : leave);
+      if (strcmp (what, "hang") != 0)
+        signal (SIGINT, leave);
       hang ();
     }
 }
