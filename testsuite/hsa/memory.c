@@ -46,7 +46,7 @@ CASE (host_pool_needs_access)
 
 CASE (access_list_is_replaced)
 {
-  void *host = allocate_shared (64), *device = allocate (gpus[0], 64);
+  void *host = allocate_shared (4096), *device = allocate (gpus[0], 64);
   copy_and_wait (device, gpus[0], host, cpu, 64);
   FAILS (hsa_amd_agents_allow_access (1, &gpus[1], NULL, (char *)host + 8));
   OK (hsa_amd_agents_allow_access (1, &gpus[1], NULL, host));
