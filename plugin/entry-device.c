@@ -69,6 +69,8 @@ explain_absence (const char *cause)
   const char *demand = NULL;
   if (gcn_options.suppress_host_fallback)
     demand = "GCN_SUPPRESS_HOST_FALLBACK is set";
+  else if (gcn_options.device_kind != GCN_DEVICE_GPU)
+    demand = "GCN_DEVICE asks for the software device";
   else if (setting_is ("OMP_TARGET_OFFLOAD", "mandatory") && !gcn_libgomp_has_other_devices ())
     demand = "OMP_TARGET_OFFLOAD is mandatory";
 
@@ -81,8 +83,6 @@ explain_absence (const char *cause)
     }
   if (setting_is ("ACC_DEVICE_TYPE", "radeon"))
     gcn_say ("ACC_DEVICE_TYPE is radeon, but there is no device: %s", cause);
-  else if (gcn_options.device_kind != GCN_DEVICE_GPU)
-    gcn_say ("GCN_DEVICE asks for the software device, but there is none: %s", cause);
   else
     GCN_DEBUG ("no device: %s", cause);
 }

@@ -15,11 +15,10 @@ check_fit (const struct gcn_device *device, const void *elf, size_t size, struct
   struct gcn_code_object object;
   if (!gcn_code_object_parse (elf, size, &object))
     return gcn_fail (err, "the program's device image is not a GCN code object; rebuild the program");
-  if (object.arch && gcn_arch_runs (device->arch, object.arch))
-    return true;
-  return gcn_fail (err, "this program holds %s code, but device %d is %s; rebuild with -foffload-options=-march=%s",
-                   object.arch ? object.arch->name : "an unknown processor's", device->number, device->arch->name,
-                   device->arch->gcc_march);
+  if (!object.arch)
+    return gcn_fail (err, "the program holds code for an unknown processor; rebuild with -foffload-options=-march=%s",
+                     device->arch->gcc_march);
+  return gcn_arch_check (device->arch, object.arch, err);
 }
 
 static bool

@@ -154,13 +154,14 @@ static hsa_kernel_dispatch_packet_t
 make_packet (const struct gcn_launch *launch)
 {
   const struct gcn_kernel *kernel = launch->kernel;
+  const uint16_t lanes = launch->one_lane ? 1 : GCN_LANES;
   const uint32_t lane_stack = (uint32_t)roundup (gcn_options.stack_size, 1024) / GCN_LANES;
   return (hsa_kernel_dispatch_packet_t){ .setup = 3 << HSA_KERNEL_DISPATCH_PACKET_SETUP_DIMENSIONS,
                                          .workgroup_size_x = 1,
-                                         .workgroup_size_y = GCN_LANES,
+                                         .workgroup_size_y = lanes,
                                          .workgroup_size_z = (uint16_t)launch->grid.threads,
                                          .grid_size_x = launch->grid.teams,
-                                         .grid_size_y = GCN_LANES,
+                                         .grid_size_y = lanes,
                                          .grid_size_z = launch->grid.threads,
                                          .private_segment_size = MAX (kernel->private_size, lane_stack),
                                          .group_segment_size = kernel->group_size,
