@@ -35,9 +35,15 @@ relax (void)
 }
 
 bool
+bell_rang_here (struct bell *bell)
+{
+  return atomic_load_explicit (&bell->ringer, memory_order_relaxed) == 1 + sched_getcpu ();
+}
+
+bool
 bell_spin (struct bell *bell, unsigned seen, uint64_t deadline)
 {
-  if (atomic_load_explicit (&bell->ringer, memory_order_relaxed) == 1 + sched_getcpu ())
+  if (bell_rang_here (bell))
     return false;
   do
     for (int i = 0; i < 8; i++)

@@ -39,6 +39,9 @@ bell_peek (struct bell *bell)
 
 void bell_ring (struct bell *bell);
 
+/* Whether the last ring came from this CPU.  */
+bool bell_rang_here (struct bell *bell);
+
 /* True if the bell rings before DEADLINE.  Gives up at once if the ringer seems to need this very CPU.  */
 bool bell_spin (struct bell *bell, unsigned seen, uint64_t deadline);
 

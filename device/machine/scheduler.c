@@ -3,6 +3,7 @@
 #include "device/machine/bell.h"
 #include "device/machine/threads.h"
 
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -97,6 +98,9 @@ spin (unsigned seen)
   if (watchers > 1 || now >= deadline)
     return false;
   pthread_mutex_unlock (&lock);
+  /* The host may share this CPU.  With pokes, sleeping gives way to it; but a doorbell must still be watched.  */
+  if (polled && bell_rang_here (&pokes))
+    sched_yield ();
   const bool again = bell_spin (&pokes, seen, polled ? now : deadline) || polled;
   pthread_mutex_lock (&lock);
   return again;
