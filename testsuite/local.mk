@@ -27,5 +27,6 @@ dist-hook:
 	  --exclude='*.o' --exclude='*.l[oa]' --exclude='*~' testsuite | tar -C $(distdir) -x
 
 include testsuite/gcc-suite/local.mk
+include testsuite/isa/local.mk
 include testsuite/tsan/local.mk
 include testsuite/hsa/local.mk

@@ -1,0 +1,90 @@
+# What the instruction tests share: llvm-mc, the opcode table, and running snippets inside harness.s.
+
+# Gives 0, and records a skip, if the tests cannot run.
+proc isa_available {} {
+    if { $::config(LLVM_CONFIG) ne "" && [file exists $::top_builddir/isa-run] } {
+        set ::llvm_tools [exec $::config(LLVM_CONFIG) --bindir]
+        return 1
+    }
+    gcn_unsupported "needs the software device and LLVM"
+    return 0
+}
+
+proc llvm_mc { arch text args } {
+    return [exec $::llvm_tools/llvm-mc -triple=amdgcn-amd-amdhsa -mcpu=$arch {*}$args << $text]
+}
+
+# Each is {name encoding result {operands} writes_flag}.
+proc opcode_rows { arch } {
+    return [split [exec $::top_builddir/isa-decode $arch rows] \n]
+}
+
+# Writes snippets.bin.  A snippet's instructions are separated by semicolons.
+proc assemble_snippets { arch snippets } {
+    set table ""
+    set bodies ""
+    set index 0
+    foreach snippet $snippets {
+        append table ".long snippet$index - descriptor\n"
+        append bodies "snippet$index:\n[string map {; \n} $snippet]\ns_setpc_b64 s\[44:45\]\n"
+        incr index
+    }
+    set harness [gcn_read_file $::test_dir/harness.s]
+    llvm_mc $arch ".macro snippet_table\n$table.endm\n$harness$bodies" -filetype=obj -o snippets.o
+    exec $::llvm_tools/llvm-objcopy -O binary -j .text snippets.o snippets.bin
+}
+
+# Gives a result for each of LINES (see run.c), or nothing if ENGINE is not built.
+proc run_snippets { arch engine lines } {
+    set result [gcn_exec [list $::top_builddir/isa-run $arch snippets.bin] -env SOFTGCN_ENGINE=$engine \
+                    -input "[join $lines \n]\n" -timeout 1200]
+    set results [split [string trim [dict get $result stdout]] \n]
+    if { [dict get $result status] == 77 } {
+        gcn_unsupported $results
+        return {}
+    }
+    while { [llength $results] < [llength $lines] } {
+        lappend results "no result; status [dict get $result status]"
+    }
+    return $results
+}
+
+proc isa_engines {} {
+    return [lsearch -all -inline -regexp $::env(VARIANTS) {^(interp|jit)$}]
+}
+
+# A number's bits.  A suffix f or d makes it a float or a double.
+proc bits_of { value } {
+    if { [regexp {^(?!-?0x)(.*[0-9nf])([fd])$} $value -> number type] } {
+        lassign [dict get {f {r iu} d {q wu}} $type] from to
+        binary scan [binary format $from $number] $to value
+        # Tcl gives the largest float in place of infinity.
+        incr value [expr { $type eq "f" && abs($number) > 3.5e38 }]
+    }
+    return [expr { $value & 0xffffffffffffffff }]
+}
+
+# The changes (see run.c) for NAME=VALUE in the lanes of MASK.  NAME is a register, or word N of each lane's 16 bytes of
+# memory (mN) or LDS (lN); a capital letter means 64 bits.  A VALUE in braces is an expression in $lane.
+proc changes_for { name value mask } {
+    set name [string map {vcc S16 exec S18 scc s20} $name]
+    set file [string index $name 0]
+    lassign [dict get {s {0 1 0} v {64 64 1} m {576 1 4} l {1600 1 4}} [string tolower $file]] base size stride
+    set first [expr { $base + [string range $name 1 end] * $size }]
+    set values [list [expr { $stride ? $mask : 1 }] $value]
+    if { [string index $value 0] eq "\{" } {
+        set values {}
+        for { set lane 0 } { $lane < 64 } { incr lane } {
+            lappend values [expr { $mask & 1 << $lane }] [expr [lindex $value 0]]
+        }
+    }
+    set changes {}
+    foreach {lanes value} $values {
+        set bits [bits_of $value]
+        lappend changes [format %d,%d,%lx,%x $first $stride $lanes [expr { $bits & 0xffffffff }]]
+        if { [string is upper $file] } {
+            lappend changes [format %d,%d,%lx,%x [expr { $first + $size }] $stride $lanes [expr { $bits >> 32 }]]
+        }
+    }
+    return $changes
+}
