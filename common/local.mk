@@ -8,4 +8,5 @@ libcommon_la_SOURCES = \
   common/libgomp-file.c common/libgomp-file.h \
   common/rank.c common/rank.h \
   common/settings.c common/settings.h \
-  common/shim-hooks.h
+  common/shim-hooks.h \
+  common/standalone.h

@@ -1,12 +1,11 @@
 /* acc-directives.c - Forward OpenACC's directives.  C cannot pass on a variable argument list, so the queues of a wait
    clause are waited for one at a time, just before the directive, which is also what libgomp does with them.  */
-#include "libgomp-shim/abi.h"
 #include "libgomp-shim/acc.h"
 
 #include <stdarg.h>
 
 #define ACC_DIRECTIVE(construct, ...)                                                                                  \
-  DIRECTIVE (construct, flags &ACC_FLAG_OFFLOAD ? DEVICE_ACC_CURRENT : DEVICE_IF_FALSE, WITH_CLAUSES, __VA_ARGS__)
+  DIRECTIVE (construct, flags &ACC_FLAG_OFFLOAD ? DEVICE_ACC_CURRENT : GOMP_DEVICE_HOST_FALLBACK, WITH_CLAUSES, __VA_ARGS__)
 
 static THREAD_LOCAL struct data_region *data_regions;
 
@@ -16,29 +15,29 @@ wait_for (const struct directive *directive, int count, va_list *queues)
   for (int i = 0; i < count; i++)
     {
       const int queue = va_arg (*queues, int);
-      if (directive->device != DEVICE_IF_FALSE)
+      if (directive->device != GOMP_DEVICE_HOST_FALLBACK)
         libgomp ()->GOACC_wait (directive->async, 1, queue);
     }
 }
 
 /* Read the tags up to a wait clause, which comes last, and return the number of its queues.  */
 static int
-read_launch_tags (va_list *args, unsigned dimensions[LAUNCH_AXES], int *async)
+read_launch_tags (va_list *args, unsigned dimensions[GOMP_DIM_MAX], int *async)
 {
   for (unsigned tag; (tag = va_arg (*args, unsigned));)
     {
-      const int operand = (int)(tag & LAUNCH_OPERAND_MASK);
-      switch (tag & ~LAUNCH_OPERAND_MASK)
+      const int operand = (int)(tag & GOMP_LAUNCH_OP_MAX);
+      switch (tag & ~GOMP_LAUNCH_OP_MAX)
         {
-        case LAUNCH_DIMENSIONS << LAUNCH_CODE_SHIFT:
-          for (int axis = 0; axis < LAUNCH_AXES; axis++)
+        case GOMP_LAUNCH_DIM << GOMP_LAUNCH_CODE_SHIFT:
+          for (int axis = 0; axis < GOMP_DIM_MAX; axis++)
             if (operand & (1 << axis))
               dimensions[axis] = va_arg (*args, unsigned);
           break;
-        case LAUNCH_ASYNC << LAUNCH_CODE_SHIFT:
-          *async = acc_queue (operand == LAUNCH_OPERAND_MASK ? va_arg (*args, int) : operand);
+        case GOMP_LAUNCH_ASYNC << GOMP_LAUNCH_CODE_SHIFT:
+          *async = acc_queue (operand == GOMP_LAUNCH_OP_MAX ? va_arg (*args, int) : operand);
           break;
-        case LAUNCH_WAIT << LAUNCH_CODE_SHIFT:
+        case GOMP_LAUNCH_WAIT << GOMP_LAUNCH_CODE_SHIFT:
           return operand;
         default:
           shim_fatal ("a compute construct has the unknown launch tag %#x; run it without the shim", tag);
@@ -52,7 +51,7 @@ GOACC_parallel_keyed (int flags, void (*region) (void *), CLAUSE_PARAMETERS, ...
 {
   static const struct construct construct = { "acc compute", CONSTRUCT_COMPUTE };
   struct directive directive = ACC_DIRECTIVE (&construct, .region = region, .async = acc_async_sync);
-  unsigned dimensions[LAUNCH_AXES] = { 0 };
+  unsigned dimensions[GOMP_DIM_MAX] = { 0 };
   va_list args;
   va_start (args, kinds);
   const int wait_count = read_launch_tags (&args, dimensions, &directive.async);
@@ -60,8 +59,8 @@ GOACC_parallel_keyed (int flags, void (*region) (void *), CLAUSE_PARAMETERS, ...
   wait_for (&directive, wait_count, &args);
   va_end (args);
   libgomp ()->GOACC_parallel_keyed (
-      flags, region, CLAUSE_ARGUMENTS, LAUNCH_DIMENSIONS << LAUNCH_CODE_SHIFT | ((1 << LAUNCH_AXES) - 1), dimensions[0],
-      dimensions[1], dimensions[2], LAUNCH_ASYNC << LAUNCH_CODE_SHIFT | LAUNCH_OPERAND_MASK, directive.async, 0);
+      flags, region, CLAUSE_ARGUMENTS, GOMP_LAUNCH_DIM << GOMP_LAUNCH_CODE_SHIFT | ((1 << GOMP_DIM_MAX) - 1), dimensions[0],
+      dimensions[1], dimensions[2], GOMP_LAUNCH_ASYNC << GOMP_LAUNCH_CODE_SHIFT | GOMP_LAUNCH_OP_MAX, directive.async, 0);
   directive_leave (&directive);
 }
 
@@ -110,7 +109,7 @@ GOACC_declare (int flags, CLAUSE_PARAMETERS)
   for (size_t i = 0; i < count; i++)
     {
       const unsigned kind = kinds[i] & MAP_KIND_MASK & ~MAP_FORCE;
-      exits |= kind == MAP_FROM || kind == MAP_RELEASE || kind == MAP_DELETE;
+      exits |= kind == GOMP_MAP_FROM || kind == GOMP_MAP_RELEASE || kind == GOMP_MAP_DELETE;
     }
   struct directive directive
       = DIRECTIVE (exits ? &exiting : &entering, DEVICE_ACC_CURRENT, WITH_CLAUSES, .async = acc_async_sync);

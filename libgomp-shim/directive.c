@@ -1,6 +1,5 @@
 #include "libgomp-shim/directive.h"
 
-#include "libgomp-shim/abi.h"
 #include "libgomp-shim/present.h"
 
 #include <stdlib.h>
@@ -20,28 +19,28 @@ directive_clause (const struct directive *directive, size_t index, struct clause
   unsigned kind = directive->kinds[index] & MAP_KIND_MASK;
   *clause = (struct clause){ .start = directive->addresses[index],
                              .size = directive->sizes[index],
-                             .implicit = (kind & MAP_SPECIAL_BITS) == MAP_IMPLICIT };
+                             .implicit = (kind & MAP_SPECIAL_BITS) == GOMP_MAP_IMPLICIT };
   if (clause->implicit)
-    kind &= ~MAP_IMPLICIT;
+    kind &= ~GOMP_MAP_IMPLICIT;
   if (!clause->start || !clause->size)
     return false;
   switch (kind)
     {
-    case MAP_PRESENT:
+    case GOMP_MAP_FORCE_PRESENT:
       clause->must_be_present = true;
       return true;
-    case MAP_DESCRIPTOR:
-    case MAP_DELETE:
-    case MAP_RELEASE:
-    case MAP_DEVICE_RESIDENT:
+    case GOMP_MAP_TO_PSET:
+    case GOMP_MAP_DELETE:
+    case GOMP_MAP_RELEASE:
+    case GOMP_MAP_DEVICE_RESIDENT:
       return true;
     default:
-      clause->to_device = kind & MAP_TO;
+      clause->to_device = kind & GOMP_MAP_TO;
       clause->always = kind & MAP_ALWAYS;
       /* An OpenACC update has forced kinds unless it says if_present.  */
       clause->must_be_present = (kind & MAP_FORCE) && directive->construct->effect == CONSTRUCT_UPDATES;
       clause->must_be_absent = (kind & MAP_FORCE) && directive->construct->effect == CONSTRUCT_MAPS;
-      return (kind & ~(MAP_TO | MAP_FROM | MAP_ALWAYS | MAP_FORCE)) == 0 && kind != MAP_USE_DEVICE_PTR_IF_PRESENT;
+      return (kind & ~(GOMP_MAP_TO | GOMP_MAP_FROM | MAP_ALWAYS | MAP_FORCE)) == 0 && kind != GOMP_MAP_USE_DEVICE_PTR_IF_PRESENT;
     }
 }
 
@@ -61,7 +60,7 @@ directive_device (const struct directive *directive)
   if (directive->device == DEVICE_ACC_CURRENT)
     return libgomp_current_acc_device ();
   const int device
-      = directive->device == DEVICE_OMP_DEFAULT ? libgomp ()->omp_get_default_device () : directive->device;
+      = directive->device == GOMP_DEVICE_ICV ? libgomp ()->omp_get_default_device () : directive->device;
   return device < libgomp ()->omp_get_num_devices () ? device : -1;
 }
 
@@ -101,7 +100,7 @@ data_region_push (struct data_region **stack, const struct directive *start)
     }
   /* The default device may change inside the region.  */
   const int device = directive_device (start);
-  copy->device = device < 0 ? DEVICE_IF_FALSE : device;
+  copy->device = device < 0 ? GOMP_DEVICE_HOST_FALLBACK : device;
   region->outer = *stack;
   *stack = region;
 }

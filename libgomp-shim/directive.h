@@ -1,6 +1,7 @@
 /* directive.h - What a host thread is doing inside libgomp.  A record lives on the stack of the function that forwards
    the directive or routine, and the thread's records are chained, as a region that runs on the host may hold more.  */
 #pragma once
+#include "libgomp-shim/abi.h"
 #include "libgomp-shim/libgomp.h"
 #include "libgomp-shim/observe.h"
 
@@ -19,13 +20,8 @@ struct construct
   enum construct_effect effect;
 };
 
-/* Beside OpenMP's device numbers.  The first two are libgomp's own.  */
-enum
-{
-  DEVICE_OMP_DEFAULT = -1,
-  DEVICE_IF_FALSE = -2,
-  DEVICE_ACC_CURRENT = INT32_MIN
-};
+/* A device number beside OpenMP's, GOMP_DEVICE_ICV and GOMP_DEVICE_HOST_FALLBACK.  */
+#define DEVICE_ACC_CURRENT INT32_MIN
 
 struct directive
 {

@@ -32,15 +32,24 @@ same_object (const void *a, const void *b)
   return dladdr (a, &first) && dladdr (b, &second) && first.dli_fbase == second.dli_fbase;
 }
 
-/* The program's own exit, in a region that runs on the host, has a frame between libc's and libgomp's.  */
+static bool
+in_plugin (const void *code)
+{
+  Dl_info info;
+  return dladdr (code, &info) && strstr (info.dli_fname, "libgomp-plugin-");
+}
+
+/* The program's own exit, on the host or on the device, has a frame of the program or of the plugin between libc's and
+   libgomp's.  */
 static enum failure
 find_failure (void)
 {
   void *frames[MAX_FRAMES];
   const int count = backtrace (frames, MAX_FRAMES);
   int i = 1;
-  while (i < count && !libgomp_contains (frames[i]))
-    i++;
+  for (; i < count && !libgomp_contains (frames[i]); i++)
+    if (in_plugin (frames[i]))
+      return FAILURE_NONE;
   if (i >= count || !same_object (frames[i - 1], (const void *)gnu_get_libc_version))
     return FAILURE_NONE;
   while (i < count && libgomp_contains (frames[i]))

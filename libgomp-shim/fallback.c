@@ -35,7 +35,7 @@ const char *
 fallback_reason (const struct directive *directive)
 {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
-  if (directive->device == DEVICE_IF_FALSE)
+  if (directive->device == GOMP_DEVICE_HOST_FALLBACK)
     return "its if clause is false, or it asks for the host";
   if (libgomp ()->omp_get_num_devices () == 0)
     {

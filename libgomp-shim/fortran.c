@@ -26,8 +26,8 @@ size_of_array (const CFI_cdesc_t *array)
   }                                                                                                                    \
   EXPORT void name##_int (void *data, int bytes, int async) { name (data, bytes, async); }
 
-UNMAP_FORMS (acc_copyout_finalize_async, MAP_FROM)
-UNMAP_FORMS (acc_delete_finalize_async, MAP_DELETE)
+UNMAP_FORMS (acc_copyout_finalize_async, GOMP_MAP_FROM)
+UNMAP_FORMS (acc_delete_finalize_async, GOMP_MAP_DELETE)
 
 EXPORT void
 acc_memcpy_d2d_int (void *to, void *from, int bytes, int to_number, int from_number)

@@ -1,7 +1,6 @@
 #include "libgomp-shim/observe.h"
 
 #include "common/settings.h"
-#include "libgomp-shim/abi.h"
 #include "libgomp-shim/deferred.h"
 #include "libgomp-shim/directive.h"
 #include "libgomp-shim/explain.h"

@@ -1,9 +1,8 @@
 /* omp-directives.c - Forward OpenMP's device directives.  */
-#include "libgomp-shim/abi.h"
 #include "libgomp-shim/directive.h"
 
 #define OMP_DIRECTIVE(construct, flags, depend, ...)                                                                   \
-  DIRECTIVE (construct, device, WITH_CLAUSES, .async = acc_async_sync, .nowait = (flags) & TARGET_FLAG_NOWAIT,         \
+  DIRECTIVE (construct, device, WITH_CLAUSES, .async = acc_async_sync, .nowait = (flags) & GOMP_TARGET_FLAG_NOWAIT,         \
              .may_run_tasks = (depend) != NULL, __VA_ARGS__)
 
 static THREAD_LOCAL struct data_region *data_regions;
@@ -53,7 +52,7 @@ GOMP_target_enter_exit_data (int device, CLAUSE_PARAMETERS, unsigned flags, void
   static const struct construct entering = { "omp target enter data", CONSTRUCT_MAPS },
                                 exiting = { "omp target exit data", CONSTRUCT_UNMAPS };
   struct directive directive
-      = OMP_DIRECTIVE (flags & TARGET_FLAG_EXIT_DATA ? &exiting : &entering, depend ? flags : 0, depend);
+      = OMP_DIRECTIVE (flags & GOMP_TARGET_FLAG_EXIT_DATA ? &exiting : &entering, depend ? flags : 0, depend);
   directive_enter (&directive);
   libgomp ()->GOMP_target_enter_exit_data (device, CLAUSE_ARGUMENTS, flags, depend);
   directive_leave (&directive);

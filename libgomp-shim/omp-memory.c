@@ -57,7 +57,7 @@ omp_target_free (void *data, int device)
 EXPORT int
 omp_target_associate_ptr (const void *data, const void *device_data, size_t size, size_t offset, int device)
 {
-  ROUTINE (CONSTRUCT_MAPS, device, acc_async_sync, data, size, MAP_ALLOC);
+  ROUTINE (CONSTRUCT_MAPS, device, acc_async_sync, data, size, GOMP_MAP_ALLOC);
   const int status = libgomp ()->omp_target_associate_ptr (data, device_data, size, offset, device);
   if (status != 0)
     routine.size = 0;
@@ -67,7 +67,7 @@ omp_target_associate_ptr (const void *data, const void *device_data, size_t size
 EXPORT int
 omp_target_disassociate_ptr (const void *data, int device)
 {
-  ROUTINE (CONSTRUCT_UNMAPS, device, acc_async_sync, data, 1, MAP_DELETE);
+  ROUTINE (CONSTRUCT_UNMAPS, device, acc_async_sync, data, 1, GOMP_MAP_DELETE);
   return libgomp ()->omp_target_disassociate_ptr (data, device);
 }
 
@@ -152,7 +152,7 @@ omp_get_mapped_ptr (const void *data, int device)
   if (!data || !is_gpu (device) || !libgomp ()->omp_target_is_present (data, device))
     return NULL;
   /* What "target data use_device_ptr" does.  */
-  libgomp ()->GOMP_target_data_ext (device, 1, &address, &(size_t){ 0 }, &(unsigned short){ MAP_USE_DEVICE_PTR });
+  libgomp ()->GOMP_target_data_ext (device, 1, &address, &(size_t){ 0 }, &(unsigned short){ GOMP_MAP_USE_DEVICE_PTR });
   libgomp ()->GOMP_target_end_data ();
   return address;
 }

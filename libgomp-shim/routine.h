@@ -1,6 +1,5 @@
 /* routine.h - Forward a runtime routine that names one range of host data, as if it were a directive.  */
 #pragma once
-#include "libgomp-shim/abi.h"
 #include "libgomp-shim/directive.h"
 
 struct routine
@@ -22,4 +21,4 @@ void routine_leave (struct routine *routine);
       = { DIRECTIVE (&construct, device_, .async = (async_)), (void *)(address_), size_, kind_, false };               \
   routine_enter (&routine)
 
-#define PLAIN_ROUTINE(device) ROUTINE (CONSTRUCT_PLAIN, device, acc_async_sync, NULL, 0, MAP_ALLOC)
+#define PLAIN_ROUTINE(device) ROUTINE (CONSTRUCT_PLAIN, device, acc_async_sync, NULL, 0, GOMP_MAP_ALLOC)

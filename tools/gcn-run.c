@@ -1,11 +1,13 @@
 /* gcn-run.c - Choose a device for a program, put that choice into the environment, and become the program.  */
 #include "common/rank.h"
+#include "common/standalone.h"
 #include "tools/devices.h"
 #include "tools/layout.h"
 #include "tools/program.h"
 #include "tools/run-options.h"
 #include "tools/support.h"
 
+#include <dlfcn.h>
 #include <err.h>
 #include <errno.h>
 #include <libgen.h>
@@ -225,6 +227,35 @@ require_program (const char *name)
   errx (EXIT_NOT_FOUND, "%s: no such program", name);
 }
 
+static bool
+run_code_object (const struct gcn_code_object *program, void *data)
+{
+  const struct run_options *options = data;
+  /* The loader has read LD_LIBRARY_PATH already, but ROCr will take a driver library that is loaded.  */
+  if (options->rocr && !dlopen (require_library (KMT_LIBRARY, "--rocr"), RTLD_NOW))
+    errx (EXIT_TOOL_FAILED, "%s", dlerror ());
+  void *plugin = dlopen (require_library (GCN_PLUGIN_LIBRARY, "offloading"), RTLD_NOW);
+  __typeof__ (gcn_plugin_run_standalone) *run = plugin ? dlsym (plugin, "gcn_plugin_run_standalone") : NULL;
+  if (!run)
+    errx (EXIT_TOOL_FAILED, "%s", dlerror ());
+  int status;
+  struct gcn_error error;
+  if (!run (program, options->command, environ, &status, &error))
+    errx (EXIT_CANNOT_RUN, "cannot run %s: %s", options->command[0], error.message);
+  exit (status);
+}
+
+static _Noreturn void
+run_standalone (struct run_options *options, const char *path)
+{
+  if (options->stock || options->trace || options->profile)
+    errx (EXIT_TOOL_FAILED, "%s runs without libgomp, so --stock, --trace and --profile do not apply", path);
+  struct gcn_error error;
+  if (gcn_images_in_file (path, run_code_object, options, &error))
+    gcn_fail (&error, "%s is GCN code, but is cut short or not linked; link it with the GCN compiler or ld.lld -shared", path);
+  errx (EXIT_CANNOT_RUN, "%s", error.message);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -251,6 +282,8 @@ main (int argc, char **argv)
   if (!options.quiet)
     announce (&options, &choice);
 
+  if (program_is_standalone (path))
+    run_standalone (&options, path);
   execvp (path, options.command);
   err (errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN, "cannot run %s", path);
 }
