@@ -4,6 +4,7 @@
 #include "tools/support.h"
 #include "tools/survey.h"
 #include "tools/toolchain.h"
+#include "tools/typos.h"
 
 #include <argp.h>
 #include <err.h>
@@ -142,6 +143,7 @@ main (int argc, char **argv)
 {
   setlocale (LC_CTYPE, "");
   const struct options options = parse_options (argc, argv);
+  warn_of_typos ();
   bool fine = true;
   if (options.format == FORMAT_ARCH)
     puts (find_arch (options.program)->name);

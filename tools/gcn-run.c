@@ -6,6 +6,7 @@
 #include "tools/program.h"
 #include "tools/run-options.h"
 #include "tools/support.h"
+#include "tools/typos.h"
 
 #include <dlfcn.h>
 #include <err.h>
@@ -261,6 +262,7 @@ main (int argc, char **argv)
 {
   struct run_options options;
   run_options_parse (argc, argv, &options);
+  warn_of_typos ();
   const char *path = require_program (options.command[0]);
   struct choice choice = { 0 };
   struct gcn_error ignored; /* A file that cannot be read may still run, and exec explains one that does not.  */

@@ -7,9 +7,17 @@ libtools_la_SOURCES = \
   tools/devices.c tools/devices.h \
   tools/layout.c tools/layout.h \
   tools/program.c tools/program.h \
-  tools/support.c tools/support.h
+  tools/support.c tools/support.h \
+  tools/typos.c tools/typos.h
 libtools_la_CPPFLAGS = $(tools_cppflags)
 libtools_la_LIBADD = libcommon.la
+dist_man_MANS += tools/gcn-run.1 tools/gcn-info.1
+
+BUILT_SOURCES += tools/setting-names.inc
+CLEANFILES += tools/setting-names.inc
+tools/libtools_la-typos.lo: tools/setting-names.inc
+tools/setting-names.inc: docs/settings.md
+	$(AM_V_GEN)$(MKDIR_P) tools && grep -oE '`(SOFT)?GCN_[A-Z_]+`' $< | sort -u | sed 's/`\(.*\)`/"\1",/' > $@
 
 bin_PROGRAMS += gcn-run
 gcn_run_SOURCES = tools/gcn-run.c tools/run-options.c tools/run-options.h
