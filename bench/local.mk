@@ -8,3 +8,4 @@ bench: all
 	  echo "== $$target"; $(MAKE) $(AM_MAKEFLAGS) $$target || status=1; \
 	done; exit $$status
 
+include bench/shim/local.mk

@@ -5,5 +5,5 @@
 
 /* Run PROGRAM on the first device that fits it, and store its exit status.  ARGV and ENVP end with NULL.  */
 __attribute__ ((visibility ("default"))) bool gcn_plugin_run_standalone (const struct gcn_code_object *program,
-                                                                        char *const *argv, char *const *envp,
-                                                                        int *status, struct gcn_error *err);
+                                                                         char *const *argv, char *const *envp,
+                                                                         int *status, struct gcn_error *err);

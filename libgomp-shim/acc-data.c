@@ -42,7 +42,8 @@ FORWARD_MAPPING (acc_present_or_create, acc_create, GOMP_MAP_ALLOC)
 #define RANGE(forward, name, effect, kind)                                                                             \
   forward (name, (void *data, size_t bytes), (data, bytes), effect, async, data, bytes, kind)
 #define POINTER(name)                                                                                                  \
-  FORWARD_BOTH (name, (void **pointer), (pointer), CONSTRUCT_UPDATES, async, pointer, sizeof *pointer, GOMP_MAP_FORCE_PRESENT)
+  FORWARD_BOTH (name, (void **pointer), (pointer), CONSTRUCT_UPDATES, async, pointer, sizeof *pointer,                 \
+                GOMP_MAP_FORCE_PRESENT)
 #define COPY(name)                                                                                                     \
   FORWARD_BOTH (name, (void *to, void *from, size_t bytes), (to, from, bytes), CONSTRUCT_PLAIN, async, NULL, 0,        \
                 GOMP_MAP_ALLOC)

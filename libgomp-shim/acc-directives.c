@@ -5,7 +5,8 @@
 #include <stdarg.h>
 
 #define ACC_DIRECTIVE(construct, ...)                                                                                  \
-  DIRECTIVE (construct, flags &ACC_FLAG_OFFLOAD ? DEVICE_ACC_CURRENT : GOMP_DEVICE_HOST_FALLBACK, WITH_CLAUSES, __VA_ARGS__)
+  DIRECTIVE (construct, GOACC_FLAG_HOST_FALLBACK & ~flags ? GOMP_DEVICE_HOST_FALLBACK : DEVICE_ACC_CURRENT,            \
+             WITH_CLAUSES, __VA_ARGS__)
 
 static THREAD_LOCAL struct data_region *data_regions;
 
@@ -59,8 +60,9 @@ GOACC_parallel_keyed (int flags, void (*region) (void *), CLAUSE_PARAMETERS, ...
   wait_for (&directive, wait_count, &args);
   va_end (args);
   libgomp ()->GOACC_parallel_keyed (
-      flags, region, CLAUSE_ARGUMENTS, GOMP_LAUNCH_DIM << GOMP_LAUNCH_CODE_SHIFT | ((1 << GOMP_DIM_MAX) - 1), dimensions[0],
-      dimensions[1], dimensions[2], GOMP_LAUNCH_ASYNC << GOMP_LAUNCH_CODE_SHIFT | GOMP_LAUNCH_OP_MAX, directive.async, 0);
+      flags, region, CLAUSE_ARGUMENTS, GOMP_LAUNCH_DIM << GOMP_LAUNCH_CODE_SHIFT | ((1 << GOMP_DIM_MAX) - 1),
+      dimensions[0], dimensions[1], dimensions[2], GOMP_LAUNCH_ASYNC << GOMP_LAUNCH_CODE_SHIFT | GOMP_LAUNCH_OP_MAX,
+      directive.async, 0);
   directive_leave (&directive);
 }
 

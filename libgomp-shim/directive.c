@@ -40,7 +40,8 @@ directive_clause (const struct directive *directive, size_t index, struct clause
       /* An OpenACC update has forced kinds unless it says if_present.  */
       clause->must_be_present = (kind & MAP_FORCE) && directive->construct->effect == CONSTRUCT_UPDATES;
       clause->must_be_absent = (kind & MAP_FORCE) && directive->construct->effect == CONSTRUCT_MAPS;
-      return (kind & ~(GOMP_MAP_TO | GOMP_MAP_FROM | MAP_ALWAYS | MAP_FORCE)) == 0 && kind != GOMP_MAP_USE_DEVICE_PTR_IF_PRESENT;
+      return (kind & ~(GOMP_MAP_TO | GOMP_MAP_FROM | MAP_ALWAYS | MAP_FORCE)) == 0
+             && kind != GOMP_MAP_USE_DEVICE_PTR_IF_PRESENT;
     }
 }
 
@@ -59,8 +60,7 @@ directive_device (const struct directive *directive)
 {
   if (directive->device == DEVICE_ACC_CURRENT)
     return libgomp_current_acc_device ();
-  const int device
-      = directive->device == GOMP_DEVICE_ICV ? libgomp ()->omp_get_default_device () : directive->device;
+  const int device = directive->device == GOMP_DEVICE_ICV ? libgomp ()->omp_get_default_device () : directive->device;
   return device < libgomp ()->omp_get_num_devices () ? device : -1;
 }
 

@@ -2,7 +2,7 @@
 #include "libgomp-shim/directive.h"
 
 #define OMP_DIRECTIVE(construct, flags, depend, ...)                                                                   \
-  DIRECTIVE (construct, device, WITH_CLAUSES, .async = acc_async_sync, .nowait = (flags) & GOMP_TARGET_FLAG_NOWAIT,         \
+  DIRECTIVE (construct, device, WITH_CLAUSES, .async = acc_async_sync, .nowait = (flags) & GOMP_TARGET_FLAG_NOWAIT,    \
              .may_run_tasks = (depend) != NULL, __VA_ARGS__)
 
 static THREAD_LOCAL struct data_region *data_regions;

@@ -27,6 +27,7 @@ libgomp_plugin_gcn_la_SOURCES = \
   plugin/report.c plugin/report.h \
   plugin/runtime.c plugin/runtime.h \
   plugin/service.c \
+  plugin/standalone.c \
   plugin/stream.c plugin/stream.h \
   plugin/work.c plugin/work.h
 libgomp_plugin_gcn_la_LIBADD = libcommon.la

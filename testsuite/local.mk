@@ -30,3 +30,4 @@ include testsuite/gcc-suite/local.mk
 include testsuite/isa/local.mk
 include testsuite/tsan/local.mk
 include testsuite/hsa/local.mk
+include testsuite/tools/local.mk

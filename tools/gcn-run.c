@@ -253,7 +253,8 @@ run_standalone (struct run_options *options, const char *path)
     errx (EXIT_TOOL_FAILED, "%s runs without libgomp, so --stock, --trace and --profile do not apply", path);
   struct gcn_error error;
   if (gcn_images_in_file (path, run_code_object, options, &error))
-    gcn_fail (&error, "%s is GCN code, but is cut short or not linked; link it with the GCN compiler or ld.lld -shared", path);
+    gcn_fail (&error, "%s is GCN code, but is cut short or not linked; link it with the GCN compiler or ld.lld -shared",
+              path);
   errx (EXIT_CANNOT_RUN, "%s", error.message);
 }
 

@@ -58,8 +58,8 @@ copy_in_tasks (int *blocks[DEVICES])
       values[COUNT - 1 - i] = 7 * (COUNT - 1 - i);
     CHECK (omp_target_memcpy_async (blocks[0], values, 400, 0, 0, 0, host, 1, &chain) == 0);
     CHECK (omp_target_memset_async (blocks[1], 0, 400, 1, 1, &chain) == blocks[1]);
-    CHECK (omp_target_memcpy_rect_async (blocks[1], blocks[0], sizeof (int), 2, volume, zero, corner, narrow, wide, 1, 0,
-                                         1, &chain)
+    CHECK (omp_target_memcpy_rect_async (blocks[1], blocks[0], sizeof (int), 2, volume, zero, corner, narrow, wide, 1,
+                                         0, 1, &chain)
            == 0);
     volume[0] = corner[0] = 0; /* The task has its own copy.  */
     CHECK (omp_target_memcpy_async (result, blocks[1], sizeof result, 0, 0, host, 1, 1, &chain) == 0);

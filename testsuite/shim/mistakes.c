@@ -10,7 +10,7 @@ static int table[4];
 static void
 overlap (void)
 {
-#pragma acc data copy(field[0 : 500]) /* outer */
+#pragma acc data copy(field[0 : 500])            /* outer */
 #pragma acc parallel loop copy(field[400 : 200]) /* inner */
   for (int i = 400; i < 600; i++)
     field[i] = table[0];
@@ -63,7 +63,8 @@ main (int argc, char **argv)
   {
     const char *name;
     void (*run) (void);
-  } cases[] = { { "overlap", overlap }, { "absent", absent }, { "ended", ended }, { "openmp", openmp }, { "twice", twice } };
+  } cases[]
+      = { { "overlap", overlap }, { "absent", absent }, { "ended", ended }, { "openmp", openmp }, { "twice", twice } };
   for (size_t i = 0; argc == 2 && i < sizeof cases / sizeof *cases; i++)
     if (strcmp (argv[1], cases[i].name) == 0)
       cases[i].run ();
