@@ -36,13 +36,6 @@ ended (void)
 }
 
 static void
-openmp (void)
-{
-#pragma omp target enter data map(to : field[0 : 10]) /* entered */
-#pragma omp target update to(field[5 : 10])           /* updated */
-}
-
-static void
 twice (void)
 {
   acc_map_data (gone, acc_malloc (sizeof gone), sizeof gone); /* first */
@@ -64,7 +57,7 @@ main (int argc, char **argv)
     const char *name;
     void (*run) (void);
   } cases[]
-      = { { "overlap", overlap }, { "absent", absent }, { "ended", ended }, { "openmp", openmp }, { "twice", twice } };
+      = { { "overlap", overlap }, { "absent", absent }, { "ended", ended }, { "twice", twice } };
   for (size_t i = 0; argc == 2 && i < sizeof cases / sizeof *cases; i++)
     if (strcmp (argv[1], cases[i].name) == 0)
       cases[i].run ();

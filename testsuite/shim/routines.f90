@@ -46,7 +46,6 @@ program routines
 
   block = omp_target_memset(block, 0, 8_c_size_t, 0)
   if (omp_target_memcpy_async(c_loc(a), block, 12_c_size_t, 0_c_size_t, 0_c_size_t, 2, 0, 0) /= 0) stop 6
-  !$omp taskwait
   if (any(a(1:3) /= [0, 0, 3])) stop 7
   if (omp_get_device_from_uid(omp_get_uid_from_device(1)) /= 1) stop 8
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#pragma omp declare target
 static int constructed;
 
 __attribute__ ((constructor)) static void
@@ -11,7 +12,7 @@ construct (void)
   constructed = 1;
 }
 
-int
+__attribute__ ((used)) int
 main (int argc, char **argv)
 {
   volatile char deep[200000];
@@ -22,3 +23,4 @@ main (int argc, char **argv)
     abort ();
   return argc > 1 ? atoi (argv[1]) : 0;
 }
+#pragma omp end declare target
