@@ -77,12 +77,19 @@ pointer_in (struct descriptor *descriptor, const char *routine)
   return &descriptor->data;
 }
 
+#define SPECIFIC(name, tag)                                                                                            \
+  EXPORT __attribute__ ((alias (#name "_descriptor"))) void name##tag##_ (struct descriptor *);                        \
+  EXPORT __attribute__ ((alias (#name "_async_descriptor"))) void name##_async##tag##_ (struct descriptor *,           \
+                                                                                        const int *);
+#define BOTH(name, tag) SPECIFIC (name, tag##p) SPECIFIC (name, tag##a)
+
 #define POINTER_FORMS(name)                                                                                            \
-  EXPORT void name##_descriptor_ (struct descriptor *descriptor) { name (pointer_in (descriptor, #name)); }            \
-  EXPORT void name##_async_descriptor_ (struct descriptor *descriptor, const int *async)                               \
+  static void name##_descriptor (struct descriptor *descriptor) { name (pointer_in (descriptor, #name)); }             \
+  static void name##_async_descriptor (struct descriptor *descriptor, const int *async)                                \
   {                                                                                                                    \
     name##_async (pointer_in (descriptor, #name), *async);                                                             \
-  }
+  }                                                                                                                    \
+  BOTH (name, _i4) BOTH (name, _i8) BOTH (name, _r4) BOTH (name, _r8) BOTH (name, _c4) BOTH (name, _c8)
 
 POINTER_FORMS (acc_attach)
 POINTER_FORMS (acc_detach)

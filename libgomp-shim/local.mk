@@ -32,11 +32,11 @@ shim_modules_DATA = libgomp-shim/openacc.mod libgomp-shim/omp_lib_shim.mod
 CLEANFILES += $(shim_modules_DATA) libgomp-shim/openacc_of_gcc.mod
 
 # gfortran does not touch a module file whose contents stay the same.
-make_shim_module = $(MKDIR_P) $(@D) && $(OFFLOAD_FC) -fsyntax-only -fopenmp -J$(@D) $< && touch $@
-libgomp-shim/openacc.mod: libgomp-shim/openacc.f90
+make_shim_module = $(MKDIR_P) $(@D) && $(OFFLOAD_FC) -fsyntax-only -ffree-line-length-none -J$(@D) $< && touch $@
+libgomp-shim/openacc.mod: libgomp-shim/openacc.F90
 	$(AM_V_GEN)$(make_shim_module)
 libgomp-shim/omp_lib_shim.mod: libgomp-shim/omp_lib_shim.F90
 	$(AM_V_GEN)$(make_shim_module)
 endif
 endif
-EXTRA_DIST += libgomp-shim/openacc.f90 libgomp-shim/omp_lib_shim.F90
+EXTRA_DIST += libgomp-shim/openacc.F90 libgomp-shim/omp_lib_shim.F90

@@ -9,6 +9,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* What GCC's own runner gives "main".  */
 #define MAIN_STACK_SIZE ((uint64_t)1 << 20)
@@ -54,6 +55,7 @@ upload_strings (struct gcn_device *device, char *const *strings, struct gcn_erro
   size_t size = table_size;
   for (int i = 0; i < count; i++)
     size += strlen (strings[i]) + 1;
+  size = roundup (size, sizeof (uint64_t)); /* The C library reads strings in whole words.  */
   char *block = gcn_memory_alloc (device, size, "the program's arguments", err);
   if (!block)
     return NULL;

@@ -1,4 +1,4 @@
-! openacc.f90 - The OpenACC 3.3 runtime API.  With this module's directory on -I it takes the place of GCC's; programs
+! openacc.F90 - The OpenACC 3.3 runtime API.  With this module's directory on -I it takes the place of GCC's; programs
 ! that call what it adds link with -lgomp-shim.  It has no object code.
 
 module openacc_of_gcc
@@ -46,12 +46,12 @@ module openacc
     function acc_async_test_device(wait_arg, dev_num) bind(c)
       import
       integer(c_int), value :: wait_arg, dev_num
-      logical(c_int) :: acc_async_test_device
+      logical(4) :: acc_async_test_device
     end function
     function acc_async_test_all_device(dev_num) bind(c)
       import
       integer(c_int), value :: dev_num
-      logical(c_int) :: acc_async_test_all_device
+      logical(4) :: acc_async_test_all_device
     end function
     subroutine acc_wait_device(wait_arg, dev_num) bind(c)
       import
@@ -240,45 +240,18 @@ module openacc
     end subroutine
   end interface
 
-  interface acc_attach
-    subroutine acc_attach_descriptor(ptr_addr)
-      import
-      type(*), dimension(..) :: ptr_addr
-    end subroutine
-  end interface
-  interface acc_attach_async
-    subroutine acc_attach_async_descriptor(ptr_addr, async_arg)
-      import
-      type(*), dimension(..) :: ptr_addr
-      integer(acc_handle_kind), intent(in) :: async_arg
-    end subroutine
-  end interface
-
-  interface acc_detach
-    subroutine acc_detach_descriptor(ptr_addr)
-      import
-      type(*), dimension(..) :: ptr_addr
-    end subroutine
-  end interface
-  interface acc_detach_async
-    subroutine acc_detach_async_descriptor(ptr_addr, async_arg)
-      import
-      type(*), dimension(..) :: ptr_addr
-      integer(acc_handle_kind), intent(in) :: async_arg
-    end subroutine
-  end interface
-
-  interface acc_detach_finalize
-    subroutine acc_detach_finalize_descriptor(ptr_addr)
-      import
-      type(*), dimension(..) :: ptr_addr
-    end subroutine
-  end interface
-  interface acc_detach_finalize_async
-    subroutine acc_detach_finalize_async_descriptor(ptr_addr, async_arg)
-      import
-      type(*), dimension(..) :: ptr_addr
-      integer(acc_handle_kind), intent(in) :: async_arg
-    end subroutine
-  end interface
+  ! Attaching needs the address of the array's own descriptor.  gfortran passes that only to a dummy argument of the same
+  ! type and attribute, so there is one name for each, though all have the same code.
+#define SPECIFIC(name, tag, type, attribute) \
+  interface name; subroutine name/**/tag(ptr_addr); type, attribute :: ptr_addr(..); end subroutine; end interface; \
+  interface name/**/_async; subroutine name/**/_async/**/tag(ptr_addr, async_arg); type, attribute :: ptr_addr(..); \
+  integer, intent(in) :: async_arg; end subroutine; end interface
+#define BOTH(name, tag, type) SPECIFIC(name,tag/**/p, type, pointer); SPECIFIC(name,tag/**/a, type, allocatable)
+#define ROUTINES(tag, type) BOTH(acc_attach,tag, type); BOTH(acc_detach,tag, type); BOTH(acc_detach_finalize,tag, type)
+  ROUTINES(_i4, integer(4))
+  ROUTINES(_i8, integer(8))
+  ROUTINES(_r4, real(4))
+  ROUTINES(_r8, real(8))
+  ROUTINES(_c4, complex(4))
+  ROUTINES(_c8, complex(8))
 end module
