@@ -24,6 +24,7 @@ libgomp_shim_la_LIBADD = libcommon.la $(SHIM_LIBS)
 # Its calls to its own routines must not reach a libgomp that was loaded first; and the plugin keeps pointers into it.
 libgomp_shim_la_LDFLAGS = -no-undefined -Wl,--no-undefined -Wl,-Bsymbolic-functions -Wl,-z,nodelete
 pkginclude_HEADERS += include/omp-shim.h
+pkgconfig_DATA += gomp-shim.pc
 
 if HAVE_OFFLOAD_FC
 libgomp_shim_la_SOURCES += libgomp-shim/fortran.c

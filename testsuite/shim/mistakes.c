@@ -56,8 +56,7 @@ main (int argc, char **argv)
   {
     const char *name;
     void (*run) (void);
-  } cases[]
-      = { { "overlap", overlap }, { "absent", absent }, { "ended", ended }, { "twice", twice } };
+  } cases[] = { { "overlap", overlap }, { "absent", absent }, { "ended", ended }, { "twice", twice } };
   for (size_t i = 0; argc == 2 && i < sizeof cases / sizeof *cases; i++)
     if (strcmp (argv[1], cases[i].name) == 0)
       cases[i].run ();

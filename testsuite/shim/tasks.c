@@ -17,7 +17,7 @@ main (int argc, char **argv)
   }
 #pragma omp target device(omp_get_initial_device()) /* initial */
   late[3] = 1;
-#pragma omp target enter data map(to : late[0 : 10]) /* entered */
+#pragma omp target enter data map(to : late[0 : 10])     /* entered */
 #pragma omp target update to(late[5 : 10]) if (argc > 1) /* updated */
   return late[2] != 2;
 }
