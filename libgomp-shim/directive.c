@@ -12,6 +12,17 @@ struct data_region
 };
 
 THREAD_LOCAL struct directive *current_directive;
+atomic_uint models_used;
+
+/* libgomp's implicit start of OpenACC dies with "device already active" if OpenMP has started the device.  Choosing the
+   device type first makes that start unnecessary.  */
+void
+directive_first_of_model (unsigned model)
+{
+  if (model == USED_OPENACC && (models_used & USED_OPENMP))
+    libgomp ()->acc_set_device_type (libgomp ()->acc_get_device_type ());
+  models_used |= model;
+}
 
 bool
 directive_clause (const struct directive *directive, size_t index, struct clause *clause)

@@ -70,9 +70,20 @@ int directive_device (const struct directive *directive);
 /* Bring the table of present data up to date after DIRECTIVE.  */
 void directive_note_mappings (const struct directive *directive);
 
+enum
+{
+  USED_OPENMP = 1,
+  USED_OPENACC = 2
+};
+extern atomic_uint models_used;
+void directive_first_of_model (unsigned model);
+
 static inline void
 directive_enter (struct directive *directive)
 {
+  const unsigned model = directive->device == DEVICE_ACC_CURRENT ? USED_OPENACC : USED_OPENMP;
+  if (!(models_used & model) && directive->device != GOMP_DEVICE_HOST_FALLBACK)
+    directive_first_of_model (model);
   if (observing_maybe ())
     observe_enter (directive);
   directive->outer = current_directive;

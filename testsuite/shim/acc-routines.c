@@ -1,6 +1,7 @@
 /* The OpenACC routines that the shim adds, on two devices.  */
 #include "check.h"
 
+#include <omp.h>
 #include <openacc.h>
 #include <string.h>
 
@@ -127,6 +128,8 @@ main (int argc, char **argv)
     acc_wait_all_device (2);
   if (argc > 1 && strcmp (argv[1], "absent") == 0)
     acc_memcpy_d2d (b, a, sizeof a, 1, 0);
+  if (argc > 1 && strcmp (argv[1], "openmp") == 0)
+    CHECK (omp_target_alloc (1, 0));
   default_queue ();
   other_device ();
   copies ();
