@@ -7,7 +7,8 @@ TEST_CONFIG = abs_top_srcdir abs_top_builddir CC MAKE HSA_CPPFLAGS \
 VARIANTS = interp jit
 SEED = 1
 CSMITH_COUNT = 5
-RUN_TESTS = ARCH='$(ARCH)' ONLY='$(ONLY)' JOBS='$(JOBS)' SEED='$(SEED)' \
+DEBIAN13 = $(abs_builddir)/debian13
+RUN_TESTS = ARCH='$(ARCH)' ONLY='$(ONLY)' JOBS='$(JOBS)' SEED='$(SEED)' DEBIAN13='$(DEBIAN13)' \
   CSMITH_COUNT='$(CSMITH_COUNT)' TESTDATA='$(TESTDATA)' RUNTESTFLAGS='$(RUNTESTFLAGS)' $(srcdir)/testsuite/run-tests
 
 testsuite/site.exp: Makefile

@@ -10,6 +10,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#ifndef VECTORISED
+#define VECTORISED 0
+#endif
+
 struct operation
 {
   const char *name;

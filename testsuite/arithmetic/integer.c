@@ -4,14 +4,16 @@
 #define COUNT(T) ((int)b & (BITS (T) - 1))
 /* Anything but zero, and but -1, by which the least value cannot be divided.  */
 #define DIVISOR(T) (b == 0 || b == (T)(-1) ? (T)5 : b)
+/* GCC 12's vector code for a 64-bit product wrongly adds the product of the high halves, so keep one of them zero.  */
+#define FACTOR(T, x) (VECTORISED && sizeof (T) == 8 ? (T)(u32)(x) : (x))
 #define OVERFLOWS(operation, T) __builtin_##operation##_overflow (a, b, &(T){ 0 })
 
 /* clang-format off */
 #define OPERATORS(MAP, FOLD, T) \
   MAP (add, T, T, 0, a + b) \
   MAP (subtract, T, T, 0, a - b) \
-  MAP (multiply, T, T, 0, a * b) \
-  MAP (multiply_add, T, T, 0, a * b + c) \
+  MAP (multiply, T, T, 0, a * FACTOR (T, b)) \
+  MAP (multiply_add, T, T, 0, a * FACTOR (T, b) + c) \
   MAP (divide, T, T, 0, a / DIVISOR (T)) \
   MAP (modulo, T, T, 0, a % DIVISOR (T)) \
   MAP (divide_by_7, T, T, 0, a / 7) \
@@ -34,7 +36,7 @@
   MAP (gather, T, T, 0, ((const T *)third)[(int)a & 127]) \
   MAP (reverse, T, T, 0, ((const T *)third)[count - 1 - i]) \
   FOLD (fold_add, T, 0, sum + a) \
-  FOLD (fold_multiply, T, 1, sum * (a | 1)) \
+  FOLD (fold_multiply, T, 1, sum * (VECTORISED && sizeof (T) == 8 ? 1 + !(a & 63) : a | 1)) \
   FOLD (fold_xor, T, 0, sum ^ a) \
   FOLD (fold_or, T, 0, sum | (a & 0x55)) \
   FOLD (fold_and, T, -1, sum & (a | 0x55)) \
@@ -58,7 +60,7 @@
   OPERATORS (MAP, FOLD, i128) OPERATORS (MAP, FOLD, u128) \
   BIT_FUNCTIONS (MAP, u32, , 32) BIT_FUNCTIONS (MAP, u64, l, 64) \
   MAP (widening_multiply, i16, i32, 0, (i32)a * b) \
-  MAP (widening_multiply, i32, i64, 0, (i64)a * b) \
+  MAP (widening_multiply, i32, i64, 0, (i64)a * FACTOR (i64, b)) \
   MAP (widening_multiply, u32, u64, 0, (u64)a * b) \
   MAP (widening_multiply, i64, i128, 0, (i128)a * b) \
   MAP (widening_multiply, u64, u128, 0, (u128)a * b)

@@ -8,7 +8,8 @@ testsuite/gcc-source:
 	@test -f '$(GCC_TARBALL)' || { \
 	  echo "GCC's sources were not found: install gcc-$(GCC_MAJOR)-source, or set GCC_TARBALL" >&2; exit 1; }
 	$(AM_V_GEN)rm -rf $@.tmp && $(MKDIR_P) $@.tmp && tar -C $@.tmp -xf '$(GCC_TARBALL)' --strip-components=1 \
-	  --wildcards --no-wildcards-match-slash '*/libgomp' '*/include' '*/gcc/testsuite/lib' && mv $@.tmp $@
+	  --wildcards --no-wildcards-match-slash '*/libgomp' '*/include' '*/gcc/testsuite/lib' \
+	  '*/gcc/testsuite/*/goacc' && mv $@.tmp $@
 
 .PHONY: check-gcc
 check-gcc: VARIANTS = tiered

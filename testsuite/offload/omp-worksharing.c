@@ -48,7 +48,7 @@ static void
 check_barriers (void)
 {
   int ring[8] = { 0 }, threads = 0;
-#pragma omp target parallel num_threads(8) map(ring, threads)
+#pragma omp target parallel thread_limit(8) num_threads(8) map(ring, threads)
   {
     const int self = omp_get_thread_num ();
 #pragma omp single
