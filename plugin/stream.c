@@ -13,6 +13,8 @@
 /* Each queued region may hold a block of device memory.  */
 #define MAX_BACKLOG 16384
 
+#define MAX_SNAPSHOT 4096
+
 void
 gcn_streams_init (struct gcn_streams *streams, struct gcn_device *device)
 {
@@ -134,9 +136,9 @@ backlog (const struct gcn_stream *stream)
 }
 
 static struct gcn_work *
-new_work (enum gcn_work_kind kind, size_t table_size, void (*function) (void *), void *data)
+new_work (enum gcn_work_kind kind, size_t bytes, void (*function) (void *), void *data)
 {
-  struct gcn_work *work = gcn_new (sizeof *work + table_size);
+  struct gcn_work *work = gcn_new (sizeof *work + bytes);
   work->kind = kind;
   work->function = function;
   work->data = data;
@@ -163,7 +165,7 @@ new_launch (const struct gcn_launch *launch, void (*done) (void *), void *data)
   struct gcn_work *work = new_work (GCN_WORK_LAUNCH, launch->table_size, done, data);
   work->launch = *launch;
   if (launch->host_table)
-    work->launch.host_table = memcpy (work->table, launch->host_table, launch->table_size);
+    work->launch.host_table = memcpy (work->bytes, launch->host_table, launch->table_size);
   gcn_early_writes_settle (&launch->kernel->executable->device->early_writes);
   return work;
 }
@@ -208,24 +210,45 @@ gcn_streams_launch_nowait (struct gcn_streams *streams, const struct gcn_launch 
   return stream != NULL;
 }
 
-/* No earlier work can know of a block that was allocated after it was queued.  That is how each region's scalars and
-   pointers reach the device without waiting for the kernel before.  */
+static bool
+download_pending (const struct gcn_streams *streams, const void *host, size_t size)
+{
+  const struct gcn_work *work;
+  LIST_FOREACH (work, &streams->downloads, download_link)
+  if ((uintptr_t)work->copy.destination < (uintptr_t)host + size
+      && (uintptr_t)host < (uintptr_t)work->copy.destination + work->copy.size)
+    return true;
+  return false;
+}
+
+/* libgomp 12 passes a region's firstprivate variables by their addresses, and the program goes on to change them.  So a
+   small source is read at once, unless queued work has yet to write it.
+
+   No earlier work can know of a block that was allocated after it was queued.  That is how those variables reach the
+   device without waiting for the kernel before.  */
 void
 gcn_stream_copy (struct gcn_stream *stream, const struct gcn_copy *copy)
 {
-  struct gcn_work *work = new_work (GCN_WORK_COPY, 0, NULL, NULL);
+  const bool upload = copy->direction == GCN_TO_DEVICE;
+  const bool snapshot = upload && copy->size > 0 && copy->size <= MAX_SNAPSHOT;
+  struct gcn_work *work = new_work (GCN_WORK_COPY, snapshot ? copy->size : 0, NULL, NULL);
   work->copy = *copy;
   work->event = gcn_event_for_copy (copy, stream);
   gcn_event_begin (&work->event);
   gcn_early_writes_settle (&copy->device->early_writes);
   struct gcn_block_info block;
-  const bool candidate = copy->direction == GCN_TO_DEVICE && copy->size <= GCN_SMALL_COPY
-                         && gcn_copy_is_one_piece (copy)
-                         && gcn_memory_find (&copy->device->memory, copy->destination, &block);
-  pthread_mutex_lock (&stream->streams->lock);
-  work->independent = candidate && block.born > stream->horizon;
+  const bool small = upload && copy->size <= GCN_SMALL_COPY && gcn_copy_is_one_piece (copy)
+                     && gcn_memory_find (&copy->device->memory, copy->destination, &block);
+
+  struct gcn_streams *streams = stream->streams;
+  pthread_mutex_lock (&streams->lock);
+  if (snapshot && !download_pending (streams, copy->source, copy->size))
+    work->copy.source = memcpy (work->bytes, copy->source, copy->size);
+  if (copy->direction == GCN_FROM_DEVICE)
+    LIST_INSERT_HEAD (&streams->downloads, work, download_link);
+  work->independent = small && block.born > stream->horizon;
   append (stream, work);
-  pthread_mutex_unlock (&stream->streams->lock);
+  pthread_mutex_unlock (&streams->lock);
 }
 
 void

@@ -26,6 +26,7 @@ struct gcn_streams
   pthread_mutex_t lock;   /* Guards all of this, and every stream.  */
   struct gcn_stream *all; /* Only grows, until the device is closed.  */
   struct gcn_stream *nowait[GCN_NOWAIT_STREAMS];
+  LIST_HEAD (, gcn_work) downloads;        /* Unfinished copies to the host.  */
   unsigned launches, copies, early_copies; /* In flight.  */
 
   pthread_t thread;

@@ -124,6 +124,8 @@ move_copy (struct gcn_stream *stream, struct gcn_work *work, bool patient, bool 
   if (!succeeded (state, &err))
     return false;
   --*(work->early ? &streams->early_copies : &streams->copies);
+  if (work->copy.direction == GCN_FROM_DEVICE)
+    LIST_REMOVE (work, download_link);
   gcn_event_end (&work->event, NULL);
   return true;
 }

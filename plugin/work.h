@@ -33,7 +33,8 @@ struct gcn_work
       uint64_t ticket;
     } followed;
   };
-  char table[];
+  LIST_ENTRY (gcn_work) download_link;
+  char bytes[]; /* A launch's table, or a snapshot of a copy's source.  */
 };
 
 #define GCN_NOBODY_WAITS UINT64_MAX
