@@ -32,3 +32,4 @@ include testsuite/isa/local.mk
 include testsuite/tsan/local.mk
 include testsuite/hsa/local.mk
 include testsuite/tools/local.mk
+include testsuite/plugin/local.mk

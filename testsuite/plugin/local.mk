@@ -1,0 +1,4 @@
+# -rpath makes libtool build a shared library, though this one is never installed.
+check_LTLIBRARIES += libhsa-layer.la
+libhsa_layer_la_SOURCES = testsuite/plugin/layer.c testsuite/plugin/layer.h
+libhsa_layer_la_LDFLAGS = -module -avoid-version -rpath /nonexistent
