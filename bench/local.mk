@@ -9,3 +9,4 @@ bench: all
 	done; exit $$status
 
 include bench/shim/local.mk
+include bench/plugin/local.mk

@@ -7,6 +7,7 @@
 #include <inttypes.h>
 
 #define NEAR_NULL ((uintptr_t)1 << 20)
+#define NEAR_BLOCK ((uintptr_t)1 << 30)
 
 static void
 describe_address (struct gcn_device *device, uintptr_t address)
@@ -16,15 +17,15 @@ describe_address (struct gcn_device *device, uintptr_t address)
     gcn_say ("  that is a null pointer or near one; if malloc or ALLOCATE on the device gave it, the heap of %" PRIu64
              " bytes is exhausted, and GCN_HEAP_SIZE raises that",
              gcn_options.heap_size);
-  else if (gcn_memory_nearest (&device->memory, address, &block))
+  else if (!gcn_memory_nearest (&device->memory, address, &block) || gcn_block_distance (&block, address) > NEAR_BLOCK)
+    gcn_say ("  no mapping is near it, so it is probably a host address; check the map or data clauses");
+  else
     {
-      const uintptr_t end = block.start + block.size;
-      const bool before = address < block.start, inside = !before && address < end;
+      const bool before = address < block.start, inside = !before && address - block.start < block.size;
       const char *outside = before ? "before" : "past";
-      const uintptr_t gap = before ? block.start - address : address - end;
       gcn_say ("  nearest mapping: it lies %" PRIuPTR " bytes %s the %zu bytes of %s at %#" PRIxPTR,
-               inside ? address - block.start : gap, inside ? "into" : outside, block.size,
-               block.purpose ? block.purpose : "freed memory", block.start);
+               inside ? address - block.start : gcn_block_distance (&block, address), inside ? "into" : outside,
+               block.size, block.purpose ? block.purpose : "freed memory", block.start);
     }
 }
 

@@ -209,6 +209,12 @@ gcn_memory_find (struct gcn_memory *memory, const void *address, struct gcn_bloc
   return block != NULL;
 }
 
+uintptr_t
+gcn_block_distance (const struct gcn_block_info *block, uintptr_t address)
+{
+  return address < block->start ? block->start - address : address - MIN (address, block->start + block->size);
+}
+
 struct nearest_search
 {
   uintptr_t address, distance;
@@ -221,9 +227,7 @@ consider_block (const void *node, VISIT visit, void *data)
   (void)visit;
   struct nearest_search *search = data;
   const struct gcn_block_info *info = &(*(const struct gcn_block *const *)node)->info;
-  const uintptr_t distance = search->address < info->start
-                                 ? info->start - search->address
-                                 : search->address - MIN (search->address, info->start + info->size);
+  const uintptr_t distance = gcn_block_distance (info, search->address);
   if (distance < search->distance)
     {
       search->distance = distance;

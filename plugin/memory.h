@@ -46,3 +46,6 @@ size_t gcn_memory_available (struct gcn_device *device);
 /* Describe the block that holds ADDRESS, or the one nearest to it.  False if there is none.  */
 bool gcn_memory_find (struct gcn_memory *memory, const void *address, struct gcn_block_info *info);
 bool gcn_memory_nearest (struct gcn_memory *memory, uintptr_t address, struct gcn_block_info *info);
+
+/* How far ADDRESS lies before the start of BLOCK or past its end.  */
+uintptr_t gcn_block_distance (const struct gcn_block_info *block, uintptr_t address);
