@@ -65,18 +65,15 @@ number_attribute (Dwarf_Die *die, unsigned name)
   return dwarf_formudata (dwarf_attr (die, name, &attribute), &value) == 0 ? value : 0;
 }
 
-/* Visit the calls inlined into SCOPE that hold PLACE, innermost first, and leave PLACE at the outermost one's call.  */
+/* Visit the calls inlined into SCOPE that hold PLACE, innermost first, and leave PLACE at the outermost one's call.
+   All scopes are searched, as a function may be nested in a module, or in one whose code lies elsewhere.  */
 static void
 visit_inlined (Dwarf_Die *scope, Dwarf_Files *files, struct source_place *place, source_visitor *visit, void *data)
 {
   Dwarf_Die child;
   for (int end = dwarf_child (scope, &child); !end; end = dwarf_siblingof (&child, &child))
-    if (dwarf_haspc (&child, place->offset) > 0)
-      {
-        visit_inlined (&child, files, place, visit, data);
-        break;
-      }
-  if (dwarf_tag (scope) != DW_TAG_inlined_subroutine)
+    visit_inlined (&child, files, place, visit, data);
+  if (dwarf_tag (scope) != DW_TAG_inlined_subroutine || dwarf_haspc (scope, place->offset) <= 0)
     return;
   visit (&(struct source_place){ dwarf_diename (scope), place->file, place->line, place->offset, true }, data);
   place->file = dwarf_filesrc (files, number_attribute (scope, DW_AT_call_file), NULL, NULL);
