@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <elf.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,17 +17,33 @@ struct image_search
   bool stopped;
 };
 
-/* Only the loader knows its own search rules, so ask it.  Its lines read "\tNAME => FILE (ADDRESS)"
-   or "\tFILE (ADDRESS)".  */
-void
-program_libraries (const char *path, library_visitor *visit, void *data)
+static bool
+read_header (FILE *file, Elf64_Ehdr *header)
 {
-  Dl_info loader;
-  if (!dladdr ((void *)getauxval (AT_BASE), &loader))
-    return;
-  char *real_path = realpath (path, NULL);
-  char *list = real_path ? output_of ((const char *const[]){ loader.dli_fname, "--list", real_path, NULL }) : NULL;
-  free (real_path);
+  return file && fread (header, sizeof *header, 1, file) == 1 && memcmp (header->e_ident, ELFMAG, SELFMAG) == 0
+         && header->e_ident[EI_CLASS] == ELFCLASS64;
+}
+
+/* The loader crashes when it is asked about a static program.  */
+static bool
+is_dynamic (const char *path)
+{
+  FILE *file = fopen (path, "re");
+  Elf64_Ehdr header;
+  Elf64_Phdr segment = { .p_type = PT_NULL };
+  if (read_header (file, &header) && header.e_machine != EM_AMDGPU
+      && fseeko (file, (off_t)header.e_phoff, SEEK_SET) == 0)
+    while (header.e_phnum-- && fread (&segment, sizeof segment, 1, file) == 1 && segment.p_type != PT_DYNAMIC)
+      ;
+  if (file)
+    fclose (file);
+  return segment.p_type == PT_DYNAMIC;
+}
+
+/* The loader's lines read "\tNAME => FILE (ADDRESS)" or "\tFILE (ADDRESS)".  */
+static void
+visit_listed (char *list, library_visitor *visit, void *data)
+{
   for (char *rest = list, *line; (line = strsep (&rest, "\n"));)
     {
       static const char arrow[] = " => ";
@@ -39,7 +56,24 @@ program_libraries (const char *path, library_visitor *visit, void *data)
       if (strchr (file, '/') && !visit (name, file, data))
         break;
     }
+}
+
+/* Only the loader knows its own search rules, so ask it.  */
+bool
+program_libraries (const char *path, library_visitor *visit, void *data, struct gcn_error *err)
+{
+  Dl_info loader;
+  char real_path[PATH_MAX], *list;
+  if (!is_dynamic (path) || !realpath (path, real_path) || !dladdr ((void *)getauxval (AT_BASE), &loader))
+    return true;
+  const bool listed = output_of ((const char *const[]){ loader.dli_fname, "--list", real_path, NULL }, &list);
+  if (listed)
+    visit_listed (list, visit, data);
+  else
+    gcn_fail (err, "it does not load (%.*s); if a library is missing, put its directory on LD_LIBRARY_PATH",
+              (int)strcspn (list, "\n"), list);
   free (list);
+  return listed;
 }
 
 static bool
@@ -66,8 +100,9 @@ program_images (const char *path, gcn_code_object_visitor *visit, void *data, st
   struct image_search search = { visit, data, false };
   if (!gcn_images_in_file (path, pass_on_image, &search, err))
     return false;
+  struct gcn_error ignored; /* The program's own images are of use all the same.  */
   if (!search.stopped)
-    program_libraries (path, search_library, &search);
+    program_libraries (path, search_library, &search, &ignored);
   return true;
 }
 
@@ -83,10 +118,8 @@ program_is_standalone (const char *path)
 {
   Elf64_Ehdr header;
   FILE *file = fopen (path, "re");
-  if (!file)
-    return false;
-  const bool standalone = fread (&header, sizeof header, 1, file) == 1 && memcmp (header.e_ident, ELFMAG, SELFMAG) == 0
-                          && header.e_machine == EM_AMDGPU;
-  fclose (file);
+  const bool standalone = read_header (file, &header) && header.e_machine == EM_AMDGPU;
+  if (file)
+    fclose (file);
   return standalone;
 }

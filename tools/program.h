@@ -5,7 +5,7 @@
 /* Visit each shared library that the dynamic loader would load with PATH.
    Return false to stop.  */
 typedef bool library_visitor (const char *name, const char *file, void *data);
-void program_libraries (const char *path, library_visitor *visit, void *data);
+bool program_libraries (const char *path, library_visitor *visit, void *data, struct gcn_error *err);
 
 /* Visit the images of PATH, then those of its libraries.  */
 bool program_images (const char *path, gcn_code_object_visitor *visit, void *data, struct gcn_error *err);

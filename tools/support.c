@@ -41,8 +41,8 @@ read_all (int fd)
   return text;
 }
 
-char *
-output_of (const char *const *argv)
+bool
+output_of (const char *const *argv, char **output)
 {
   int ends[2];
   if (pipe2 (ends, O_CLOEXEC) != 0)
@@ -50,19 +50,16 @@ output_of (const char *const *argv)
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init (&actions);
   posix_spawn_file_actions_adddup2 (&actions, ends[1], STDOUT_FILENO);
-  posix_spawn_file_actions_addopen (&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+  posix_spawn_file_actions_adddup2 (&actions, ends[1], STDERR_FILENO);
   pid_t child;
   const bool started = posix_spawnp (&child, argv[0], &actions, NULL, (char *const *)argv, environ) == 0;
   posix_spawn_file_actions_destroy (&actions);
   close (ends[1]);
-  char *text = read_all (ends[0]);
+  *output = read_all (ends[0]);
   int status = 0;
   if (started)
     waitpid (child, &status, 0);
-  if (started && status == 0)
-    return text;
-  free (text);
-  return NULL;
+  return started && status == 0;
 }
 
 char *

@@ -14,8 +14,8 @@ enum
 /* Formatted text, to be freed.  */
 char *text_of (const char *format, ...) __attribute__ ((format (printf, 1, 2), returns_nonnull));
 
-/* What ARGV writes to its standard output, to be freed; NULL unless it succeeds.  No shell is involved.  */
-char *output_of (const char *const *argv);
+/* Run ARGV, with no shell, and store what it prints, to be freed.  False if it fails.  */
+bool output_of (const char *const *argv, char **output);
 
 /* The file that a shell would run for NAME, to be freed, or NULL.  */
 char *find_program (const char *name);

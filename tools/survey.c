@@ -128,6 +128,13 @@ note_image (const struct gcn_code_object *object, void *data)
   return true;
 }
 
+static bool
+stop_at_once (const char *name, const char *file, void *data)
+{
+  (void)name, (void)file, (void)data;
+  return false;
+}
+
 /* The choice that gcn-run would make.  */
 static const char *
 choose (const struct gcn_arch *arch, const struct device_list *gpus, struct gcn_error *problem)
@@ -151,7 +158,9 @@ survey_program (const char *path, const struct device_list *gpus, const struct g
   if (!program_images (path, note_image, &found, &found.problem))
     errx (EXIT_USAGE, "%s", found.problem.message);
   const char *device = NULL;
-  if (json_array_size (found.images) == 0)
+  if (!program_libraries (path, stop_at_once, NULL, &found.problem))
+    found.usable = false;
+  else if (json_array_size (found.images) == 0)
     gcn_fail (&found.problem,
               "neither it nor its libraries hold GCN code, so it offloads only if it opens some with "
               "dlopen; compile and link with -fopenmp or -fopenacc and the flags from gcn-info --cflags");

@@ -22,9 +22,13 @@ enum
 static char *
 ask (const char *compiler, const char *option)
 {
-  char *answer = output_of ((const char *const[]){ compiler, option, NULL });
-  if (answer)
-    answer[strcspn (answer, "\n")] = '\0';
+  char *answer;
+  if (!output_of ((const char *const[]){ compiler, option, NULL }, &answer))
+    {
+      free (answer);
+      return NULL;
+    }
+  answer[strcspn (answer, "\n")] = '\0';
   return answer;
 }
 
@@ -110,7 +114,8 @@ toolchain_libgomp (const char *program)
   char *path = NULL;
   if (program)
     {
-      program_libraries (program, note_libgomp, (void *)&path);
+      struct gcn_error ignored;
+      program_libraries (program, note_libgomp, (void *)&path, &ignored);
       return path;
     }
   void *handle = dlopen (LIBGOMP, RTLD_LAZY);
