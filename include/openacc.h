@@ -6,6 +6,9 @@
 
 #include <stddef.h>
 
+/* GCC's <acc_prof.h> expects this of <openacc.h>.  */
+#define __GOACC_NOTHROW __attribute__ ((__nothrow__))
+
 #define ACC_ROUTINE_ __attribute__ ((__nothrow__, __visibility__ ("default")))
 
 #ifdef __cplusplus

@@ -15,7 +15,6 @@ dist_man_MANS += tools/gcn-run.1 tools/gcn-info.1
 
 BUILT_SOURCES += tools/setting-names.inc
 CLEANFILES += tools/setting-names.inc
-tools/libtools_la-typos.lo: tools/setting-names.inc
 tools/setting-names.inc: docs/settings.md
 	$(AM_V_GEN)$(MKDIR_P) tools && grep -oE '`(SOFT)?GCN_[A-Z_]+`' $< | sort -u | sed 's/`\(.*\)`/"\1",/' > $@
 

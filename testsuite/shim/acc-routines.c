@@ -1,6 +1,7 @@
 /* The OpenACC routines that the shim adds, on two devices.  */
 #include "check.h"
 
+#include <acc_prof.h> /* GCC's, which builds on our openacc.h.  */
 #include <omp.h>
 #include <openacc.h>
 #include <string.h>
