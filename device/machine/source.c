@@ -47,16 +47,6 @@ source_symbol (uint64_t address, char *name, size_t size)
   return symbol != NULL;
 }
 
-/* GCC's offload compiler writes no address index for the program's own units, so dwarf_addrdie would miss them.  */
-static bool
-find_unit (Dwarf *dwarf, uint64_t offset, Dwarf_Die *unit)
-{
-  for (Dwarf_CU *cu = NULL; dwarf_get_units (dwarf, cu, &cu, NULL, NULL, unit, NULL) == 0;)
-    if (dwarf_haspc (unit, offset) > 0)
-      return true;
-  return false;
-}
-
 static Dwarf_Word
 number_attribute (Dwarf_Die *die, unsigned name)
 {
@@ -89,7 +79,7 @@ source_visit (uint64_t address, source_visitor *visit, void *data)
   Dwarf_Die unit;
   Dwarf_Files *files;
   place.function = symbol_at (elf, place.offset);
-  if (dwarf && find_unit (dwarf, place.offset, &unit) && dwarf_getsrcfiles (&unit, &files, NULL) == 0)
+  if (dwarf && dwarf_addrdie (dwarf, place.offset, &unit) && dwarf_getsrcfiles (&unit, &files, NULL) == 0)
     {
       Dwarf_Line *line = dwarf_getsrc_die (&unit, place.offset);
       place.file = dwarf_linesrc (line, NULL, NULL);
