@@ -101,7 +101,7 @@ gcn_fence_set_add (struct gcn_fence_set *set, struct gcn_fence *fence, const str
     {
       struct gcn_fence *member = set->fences[i];
       wanted &= member != fence;
-      if (member == replaced || gcn_fence_state (member) == GCN_DONE)
+      if ((replaced && member == replaced) || gcn_fence_state (member) == GCN_DONE)
         gcn_fence_release (member);
       else
         set->fences[kept++] = member;

@@ -34,20 +34,13 @@ empty (size_t unused)
 }
 
 static void
-add_present (size_t n, int queue)
-{
-  double *x = a, *y = b, *z = c;
-  (void)queue;
-#pragma omp target teams distribute parallel for map(x[0 : n], y[0 : n], z[0 : n])
-#pragma acc parallel loop present(x[0 : n], y[0 : n], z[0 : n]) async(queue)
-  for (size_t i = 0; i < n; i++)
-    x[i] = y[i] + z[i];
-}
-
-static void
 present (size_t n)
 {
-  add_present (n, acc_async_sync);
+  double *x = a, *y = b, *z = c;
+#pragma omp target teams distribute parallel for map(x[0 : n], y[0 : n], z[0 : n])
+#pragma acc parallel loop present(x[0 : n], y[0 : n], z[0 : n])
+  for (size_t i = 0; i < n; i++)
+    x[i] = y[i] + z[i];
 }
 
 static void
@@ -75,23 +68,20 @@ tofrom (size_t n)
     errx (EXIT_FAILURE, "wrong array");
 }
 
+/* N must outlive the wait, as GCC's plugin reads it only when each region's turn comes.  */
 static void
 queued (size_t n)
 {
-#ifdef _OPENMP
   double *x = a, *y = b, *z = c;
   for (int region = 0; region < QUEUED; region++)
     {
 #pragma omp target teams distribute parallel for map(x[0 : n], y[0 : n], z[0 : n]) nowait
+#pragma acc parallel loop present(x[0 : n], y[0 : n], z[0 : n]) async(1)
       for (size_t i = 0; i < n; i++)
         x[i] = y[i] + z[i];
     }
 #pragma omp taskwait
-#else
-  for (int region = 0; region < QUEUED; region++)
-    add_present (n, 1);
 #pragma acc wait
-#endif
 }
 
 static void *
@@ -114,9 +104,11 @@ threads (size_t count)
 }
 
 #ifdef _OPENMP
+#define ON_DEVICE (!omp_is_initial_device ())
 #define ALLOCATE(size) omp_target_alloc (size, omp_get_default_device ())
 #define FREE(block) omp_target_free (block, omp_get_default_device ())
 #else
+#define ON_DEVICE acc_on_device (acc_device_radeon)
 #define ALLOCATE(size) acc_malloc (size)
 #define FREE(block) acc_free (block)
 #endif
@@ -242,7 +234,7 @@ main (int argc, char **argv)
   int on_device = 0;
 #pragma omp target map(from : on_device)
 #pragma acc serial copyout(on_device)
-  on_device = __builtin_acc_on_device (acc_device_radeon);
+  on_device = ON_DEVICE;
   if (!on_device)
     errx (EXIT_FAILURE, "the regions run on the host");
   if (argc > 1)

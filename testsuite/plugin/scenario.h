@@ -3,6 +3,7 @@
 #pragma once
 #include "check.h"
 
+#include <omp.h>
 #include <openacc.h>
 #include <stdbool.h>
 #include <string.h>
@@ -43,8 +44,12 @@ run_scenarios (int argc, char **argv, const struct scenario *scenarios)
   return 0;
 }
 
-/* 1 in a region that runs on an AMD device, 0 on the host.  It works for OpenMP too.  */
-#define ON_DEVICE (__builtin_acc_on_device (acc_device_radeon) != 0)
+/* 1 in a region that runs on an AMD device, 0 on the host.  */
+#ifdef _OPENMP
+#define ON_DEVICE (!omp_is_initial_device ())
+#else
+#define ON_DEVICE (acc_on_device (acc_device_radeon) != 0)
+#endif
 
 /* Where an OpenACC gang or worker is, and among how many.  */
 #ifdef _OPENACC
