@@ -92,24 +92,30 @@ gcn_fence_wait (const struct gcn_fence *fence, uint64_t timeout)
                                                   HSA_WAIT_STATE_BLOCKED));
 }
 
-bool
-gcn_fence_set_add (struct gcn_fence_set *set, struct gcn_fence *fence, const struct gcn_fence *replaced)
+void
+gcn_fence_set_prune (struct gcn_fence_set *set, const struct gcn_fence *superseded)
 {
-  bool wanted = fence && gcn_fence_state (fence) != GCN_DONE;
   unsigned kept = 0;
   for (unsigned i = 0; i < set->count; i++)
-    {
-      struct gcn_fence *member = set->fences[i];
-      wanted &= member != fence;
-      if ((replaced && member == replaced) || gcn_fence_state (member) == GCN_DONE)
-        gcn_fence_release (member);
-      else
-        set->fences[kept++] = member;
-    }
+    if (gcn_fence_state (set->fences[i]) == GCN_DONE || set->fences[i] == superseded)
+      gcn_fence_release (set->fences[i]);
+    else
+      set->fences[kept++] = set->fences[i];
   set->count = kept;
-  if (wanted && kept < GCN_MAX_FENCES)
-    set->fences[set->count++] = gcn_fence_hold (fence);
-  return !wanted || kept < GCN_MAX_FENCES;
+}
+
+bool
+gcn_fence_set_add (struct gcn_fence_set *set, struct gcn_fence *fence)
+{
+  if (gcn_fence_state (fence) == GCN_DONE)
+    return true;
+  for (unsigned i = 0; i < set->count; i++)
+    if (set->fences[i] == fence)
+      return true;
+  if (set->count == GCN_MAX_FENCES)
+    return false;
+  set->fences[set->count++] = gcn_fence_hold (fence);
+  return true;
 }
 
 void

@@ -54,7 +54,9 @@ enum gcn_state gcn_fence_state (const struct gcn_fence *fence);
 #define GCN_LONG_WAIT (100 * GCN_MILLISECOND)
 enum gcn_state gcn_fence_wait (const struct gcn_fence *fence, uint64_t timeout);
 
-/* Drop the fences that are done, and REPLACED.  Then hold and add FENCE, unless it is there or done.  False if there is
-   no room.  Either may be NULL.  */
-bool gcn_fence_set_add (struct gcn_fence_set *set, struct gcn_fence *fence, const struct gcn_fence *replaced);
+/* Drop the fences that are done, and SUPERSEDED, which may be NULL.  */
+void gcn_fence_set_prune (struct gcn_fence_set *set, const struct gcn_fence *superseded);
+
+/* Hold and add FENCE, unless it is there or done.  False if there is no room.  */
+bool gcn_fence_set_add (struct gcn_fence_set *set, struct gcn_fence *fence);
 void gcn_fence_set_clear (struct gcn_fence_set *set);

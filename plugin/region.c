@@ -258,7 +258,8 @@ gcn_region_run (struct gcn_launch *launch, const void *frame, struct gcn_error *
     }
   if (!write_held_table (region, err))
     return false;
-  gcn_fence_set_add (&launch->after, region->last_write, NULL);
+  if (region->last_write)
+    gcn_fence_set_add (&launch->after, region->last_write);
   gcn_early_writes_settle (&launch->kernel->executable->device->early_writes);
 
   region->phase = region->phase == MAPPING ? UNMAPPING : OUTSIDE;

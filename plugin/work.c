@@ -28,7 +28,7 @@ start_launch (struct gcn_stream *stream, struct gcn_work *work)
   if (stream->streams->launches >= (work == stream->first ? MAX_FIRST_LAUNCHES : MAX_LAUNCHES))
     return false;
   struct gcn_error err;
-  gcn_fence_set_add (&stream->frontier, NULL, NULL);
+  gcn_fence_set_prune (&stream->frontier, NULL);
   launch->after = stream->frontier;
   launch->stream = stream;
   gcn_event_start (&work->event);
@@ -44,7 +44,7 @@ start_launch (struct gcn_stream *stream, struct gcn_work *work)
 static bool
 start_early_copy (struct gcn_stream *stream, struct gcn_work *work)
 {
-  gcn_fence_set_add (&stream->frontier, NULL, NULL);
+  gcn_fence_set_prune (&stream->frontier, NULL);
   if (stream->streams->early_copies >= MAX_EARLY_COPIES || stream->frontier.count == GCN_MAX_FENCES)
     return false;
   struct gcn_error err;
@@ -52,7 +52,8 @@ start_early_copy (struct gcn_stream *stream, struct gcn_work *work)
   gcn_event_start (&work->event);
   if (!succeeded (gcn_copy_start (&work->copy, &err) ? GCN_DONE : GCN_FAILED, &err))
     return false;
-  gcn_fence_set_add (&stream->frontier, gcn_copy_fence (&work->copy), stream->last_early);
+  gcn_fence_set_prune (&stream->frontier, stream->last_early);
+  gcn_fence_set_add (&stream->frontier, gcn_copy_fence (&work->copy));
   gcn_fence_release (stream->last_early);
   stream->last_early = gcn_fence_hold (gcn_copy_fence (&work->copy));
   stream->streams->early_copies++;
@@ -75,8 +76,9 @@ start_following (struct gcn_stream *stream, const struct gcn_work *work)
     return true;
   if (other->blocked || other->appended != work->followed.ticket)
     return false;
+  gcn_fence_set_prune (&stream->frontier, NULL);
   for (unsigned i = 0; i < other->frontier.count; i++)
-    if (!gcn_fence_set_add (&stream->frontier, other->frontier.fences[i], NULL))
+    if (!gcn_fence_set_add (&stream->frontier, other->frontier.fences[i]))
       return false;
   return true;
 }

@@ -30,6 +30,7 @@ static void
 given_teams (void)
 {
   const int team_count = wanted_teams, thread_count = wanted_threads;
+  CHECK (team_count > 0 && thread_count > 0);
 #pragma omp target teams num_teams(team_count) thread_limit(thread_count) map(teams, threads, bodies)
   COUNT_OPENMP
 }
