@@ -55,11 +55,12 @@ gcn_grid_for_openmp (const struct gcn_kernel *kernel, void *const *args)
   /* Without a list, the region may have no teams construct, and each further team would repeat its body.  */
   const intptr_t teams = args ? target_setting (args, GOMP_TARGET_ARG_NUM_TEAMS) : 1;
   const intptr_t threads = target_setting (args, GOMP_TARGET_ARG_THREAD_LIMIT);
-  const uint32_t default_teams = MAX (device->compute_units, teams < 0 ? TEAMS_FOR_UNKNOWN_CLAUSE : 1);
   /* GCC's plugin does this to work around a fault of Vega 10 cards.  */
-  const uint32_t default_threads = threads == 0 && strcmp (device->arch->name, "gfx900") == 0 ? 4 : MAX_WAVES;
-  const uint32_t wanted_threads = first_set ((uint64_t)MAX (threads, 0), gcn_options.threads, default_threads);
-  return (struct gcn_grid){ .teams = first_set ((uint64_t)MAX (teams, 0), gcn_options.teams, default_teams),
+  const uint32_t default_threads = strcmp (device->arch->name, "gfx900") == 0 ? 4 : MAX_WAVES;
+  const uint32_t wanted_threads
+      = threads < 0 ? MAX_WAVES : first_set ((uint64_t)threads, gcn_options.threads, default_threads);
+  const uint32_t wanted_teams = first_set ((uint64_t)MAX (teams, 0), gcn_options.teams, device->compute_units);
+  return (struct gcn_grid){ .teams = MAX (wanted_teams, teams < 0 ? TEAMS_FOR_UNKNOWN_CLAUSE : 1),
                             .threads = MIN (wanted_threads, max_waves (kernel)),
                             .arenas = true,
                             .teams_requested = teams > 0 };

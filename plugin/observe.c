@@ -145,21 +145,23 @@ gcn_event_end (struct gcn_event *event, const struct gcn_launch *launch)
   shim.end (event);
 }
 
-/* A tool may leave a pointer in a start event, and gets it back in the end event.  */
+/* A tool may leave a pointer in a start event, and gets it back in the end event.  A free may come in between.  */
 static void
-dispatch (const struct acc_thread *thread, struct acc_event_info *info, bool ends_a_pair)
+dispatch (const struct acc_thread *thread, struct acc_event_info *info)
 {
   static __thread void *tool_info;
-  info->tool_info = ends_a_pair ? tool_info : NULL;
+  const bool paired = info->event_type >= ACC_LAUNCH_START, starts = paired && info->event_type % 2 == 0;
+  info->tool_info = paired && !starts ? tool_info : NULL;
   *thread->prof_info_event_type = info->event_type;
   *thread->api_info_device_api = ACC_DEVICE_API_OTHER;
   gcn_libgomp.goacc_profiling_dispatch (thread->prof_info_event_type, info, thread->api_info_device_api);
-  tool_info = info->tool_info;
+  if (starts)
+    tool_info = info->tool_info;
 }
 
 /* libgomp does not say which construct it is working for.  */
 static void
-profile (const struct gcn_event *event, int32_t type, bool ends_a_pair)
+profile (const struct gcn_event *event, int32_t type)
 {
   const struct acc_thread *thread = type != ACC_NO_EVENT ? profiled_thread () : NULL;
   if (!thread)
@@ -173,19 +175,19 @@ profile (const struct gcn_event *event, int32_t type, bool ends_a_pair)
           .name = event->kernel,
           .details = { launch ? event->teams : event->bytes, launch ? event->threads : (uintptr_t)event->host,
                        launch ? GCN_LANES : (uintptr_t)event->address } };
-  dispatch (thread, &info, ends_a_pair);
+  dispatch (thread, &info);
 }
 
 void
 gcn_profile_before (const struct gcn_event *event)
 {
-  profile (event, acc_events[event->kind].before, false);
+  profile (event, acc_events[event->kind].before);
 }
 
 void
 gcn_profile_after (const struct gcn_event *event)
 {
-  profile (event, acc_events[event->kind].after, acc_events[event->kind].before != ACC_NO_EVENT);
+  profile (event, acc_events[event->kind].after);
 }
 
 void
@@ -196,5 +198,5 @@ gcn_profile_wait (bool over)
                                  .valid_bytes = offsetof (struct acc_event_info, name),
                                  .parent_construct = ACC_CONSTRUCT_WAIT };
   if (thread)
-    dispatch (thread, &info, over);
+    dispatch (thread, &info);
 }

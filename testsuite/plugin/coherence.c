@@ -39,10 +39,12 @@ check_fresh_copies (int value)
 
   value++;
 #pragma omp target data map(to : value)
+#pragma acc data copyin(value)
   {
     CHECK (peek (acc_deviceptr (&value)) == value);
     value++;
 #pragma omp target update to(value)
+#pragma acc update device(value)
     CHECK (peek (acc_deviceptr (&value)) == value);
   }
 }
@@ -57,6 +59,7 @@ after_blocking_regions (void)
   check_fresh_copies (20);
   int on_device = 0;
 #pragma omp target map(on_device) thread_limit(1)
+#pragma acc serial copy(on_device)
   on_device += ON_DEVICE;
   CHECK (on_device == 1);
   check_fresh_copies (30);
@@ -80,21 +83,36 @@ after_nowait_regions (void)
   check_fresh_copies (50);
 }
 
+/* The shim announces a launch, but it is queued, and so ends no blocking region.  */
+static void
+after_async_regions (void)
+{
+  int on_device = 0;
+#pragma acc serial copy(on_device) async(1)
+  on_device += ON_DEVICE;
+  check_fresh_copies (60);
+  acc_wait (1);
+  CHECK (on_device == 1);
+}
+
 static void
 reads_see_foreign_writes (void)
 {
   static int kept[2];
 #pragma omp target data map(kept)
+#pragma acc data copy(kept)
   for (int round = 1; round <= 3; round++)
     {
       int first = 0, second = 0;
 #pragma omp target map(first, second) thread_limit(1)
+#pragma acc serial copy(first, second)
       first = second = kept[0] = kept[1] = ON_DEVICE;
       CHECK (first == 1 && second == 1);
       for (int i = 0; i < 2; i++)
         {
           foreign_copy (acc_deviceptr (&kept[i]), &(int){ 100 * round });
 #pragma omp target update from(kept[i : 1])
+#pragma acc update self(kept[i : 1])
           CHECK (kept[i] == 100 * round);
         }
     }
@@ -110,8 +128,10 @@ borrow (void *unused)
   while (!omp_target_is_present (shared, 0))
     usleep (100);
 #pragma omp target enter data map(to : shared)
+#pragma acc enter data copyin(shared)
   int seen = 0;
 #pragma omp target map(from : seen) thread_limit(1)
+#pragma acc serial copyout(seen)
   seen = shared[0] * ON_DEVICE;
   CHECK (seen == 7);
   open_gate (gate);
@@ -131,6 +151,7 @@ block_shared_with_another_thread (void)
       pthread_t thread;
       CHECK (pthread_create (&thread, NULL, borrow, NULL) == 0);
 #pragma omp target map(before) map(shared) map(after) is_device_ptr(flag) thread_limit(1)
+#pragma acc serial copy(before) copy(shared) copy(after) deviceptr(flag)
       {
         AWAIT (flag);
         before = after = shared[1] = ON_DEVICE;
@@ -140,9 +161,11 @@ block_shared_with_another_thread (void)
         {
           foreign_copy ((int *)acc_deviceptr (shared) + i, &(int){ 8 + i });
 #pragma omp target update from(shared[i : 1])
+#pragma acc update self(shared[i : 1])
           CHECK (shared[i] == 8 + i);
         }
 #pragma omp target exit data map(delete : shared)
+#pragma acc exit data delete (shared)
     }
 }
 
@@ -158,6 +181,7 @@ many_writes (void)
   a[9] = b[9] = c[9] = d[9] = e[9] = f[9] = g[9] = h[9] = i[9] = large[9] = 3;
   int sum = 1;
 #pragma omp target map(to : a, b, c, d, e, f, g, h, i, large) map(sum) thread_limit(1)
+#pragma acc serial copyin(a, b, c, d, e, f, g, h, i, large) copy(sum)
   sum += ON_DEVICE * (a[9] + b[9] + c[9] + d[9] + e[9] + f[9] + g[9] + h[9] + i[9] + large[9]);
   CHECK (sum == 31);
 }
@@ -168,7 +192,7 @@ main (int argc, char **argv)
   layer = layer_insert ();
   acc_init (acc_device_radeon);
   layer->delay_copies (5000);
-  return RUN_SCENARIOS (argc, argv, SCENARIO (after_blocking_regions), SCENARIO (after_nowait_regions),
-                        SCENARIO (reads_see_foreign_writes), SCENARIO (block_shared_with_another_thread),
-                        SCENARIO (many_writes));
+  return RUN_SCENARIOS (argc, argv, SCENARIO (after_blocking_regions), OPENMP_ONLY (after_nowait_regions),
+                        OPENACC_ONLY (after_async_regions), SCENARIO (reads_see_foreign_writes),
+                        SCENARIO (block_shared_with_another_thread), SCENARIO (many_writes));
 }

@@ -42,8 +42,9 @@ reduction (void)
 {
   double sum = 0;
 #pragma omp target teams distribute num_teams(2) thread_limit(1) reduction(+ : sum) map(sum)
+#pragma acc parallel loop num_gangs(2) num_workers(1) reduction(+ : sum)
   for (int i = 0; i < N; i++)
-    sum += a[i];
+    sum += c[i] + ON_DEVICE;
   CHECK (sum == N);
 }
 
@@ -52,6 +53,7 @@ tofrom (void)
 {
   double u[N] = { 1 }, v[N] = { 2 }, w[N] = { 3 };
 #pragma omp target map(u, v, w) thread_limit(1)
+#pragma acc serial copy(u, v, w)
   for (int i = 0; i < N; i++)
     {
       u[i] += ON_DEVICE;
@@ -139,15 +141,27 @@ fill_the_queue (void)
 }
 
 int
-main (void)
+main (int argc, char **argv)
 {
-  static const struct
+  /* Only the shim can tell the plugin that an OpenACC launch follows.  */
+  const bool hinted = argc > 1 && strcmp (argv[1], "hinted") == 0;
+  const struct
   {
     struct scenario scenario;
     uint64_t waits;
-  } rows[] = { { OPENMP_ONLY (empty), 1 },  { OPENMP_ONLY (present), 1 },  { OPENMP_ONLY (reduction), 2 },
-               { OPENMP_ONLY (tofrom), 2 }, { OPENACC_ONLY (openacc), 2 }, { OPENACC_ONLY (hundred_async), 2 },
-               { SCENARIO (upload), 1 },    { SCENARIO (download), 1 },    { SCENARIO (allocate), 0 } };
+  } rows[] = {
+    { OPENMP_ONLY (empty), 1 },
+    { OPENMP_ONLY (present), 1 },
+    { OPENMP_ONLY (reduction), 2 },
+    { OPENMP_ONLY (tofrom), 2 },
+    { OPENACC_ONLY (openacc), hinted ? 1 : 2 },
+    { OPENACC_ONLY (reduction), hinted ? 2 : 3 },
+    { OPENACC_ONLY (tofrom), hinted ? 2 : 5 },
+    { OPENACC_ONLY (hundred_async), 2 },
+    { SCENARIO (upload), 1 },
+    { SCENARIO (download), 1 },
+    { SCENARIO (allocate), 0 },
+  };
   layer = layer_insert ();
   acc_init (acc_device_radeon);
   device_word = omp_target_alloc (8, 0);
