@@ -247,10 +247,12 @@ run_code_object (const struct gcn_code_object *program, void *data)
 }
 
 static _Noreturn void
-run_standalone (struct run_options *options, const char *path)
+run_standalone (struct run_options *options, const struct choice *choice, const char *path)
 {
   if (options->stock || options->trace || options->profile)
     errx (EXIT_TOOL_FAILED, "%s runs without libgomp, so --stock, --trace and --profile do not apply", path);
+  /* The plugin would find no image in this process to choose by.  */
+  set ("GCN_DEVICE", choice->gpu || options->rocr ? "gpu" : "soft");
   struct gcn_error error;
   if (gcn_images_in_file (path, run_code_object, options, &error))
     gcn_fail (&error, "%s is GCN code, but is cut short or not linked; link it with the GCN compiler or ld.lld -shared",
@@ -286,7 +288,7 @@ main (int argc, char **argv)
     announce (&options, &choice);
 
   if (program_is_standalone (path))
-    run_standalone (&options, path);
+    run_standalone (&options, &choice, path);
   execvp (path, options.command);
   err (errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN, "cannot run %s", path);
 }

@@ -40,7 +40,7 @@ is_dynamic (const char *path)
   return segment.p_type == PT_DYNAMIC;
 }
 
-/* The loader's lines read "\tNAME => FILE (ADDRESS)" or "\tFILE (ADDRESS)".  */
+/* The loader's lines read "\tNAME => FILE (ADDRESS)" or "\tFILE (ADDRESS)"; others are warnings.  */
 static void
 visit_listed (char *list, library_visitor *visit, void *data)
 {
@@ -53,7 +53,7 @@ visit_listed (char *list, library_visitor *visit, void *data)
       if (file)
         *file = '\0';
       file = file ? file + strlen (arrow) : name;
-      if (strchr (file, '/') && !visit (name, file, data))
+      if (line[0] == '\t' && strchr (file, '/') && !visit (name, file, data))
         break;
     }
 }
