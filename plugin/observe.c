@@ -39,6 +39,7 @@ struct acc_thread
   void *unused[4];
   int32_t *prof_info_event_type;
   int32_t *api_info_device_api;
+  bool callbacks_enabled; /* A callback must turn them off to call the runtime, or the next event would deadlock.  */
 };
 
 static const struct
@@ -150,6 +151,8 @@ static void
 dispatch (const struct acc_thread *thread, struct acc_event_info *info)
 {
   static __thread void *tool_info;
+  if (!thread->callbacks_enabled)
+    return;
   const bool paired = info->event_type >= ACC_LAUNCH_START, starts = paired && info->event_type % 2 == 0;
   info->tool_info = paired && !starts ? tool_info : NULL;
   *thread->prof_info_event_type = info->event_type;

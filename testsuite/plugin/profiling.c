@@ -1,5 +1,6 @@
 /* A tool that uses OpenACC's profiling interface hears of allocations, copies, launches and waits.  */
 /* { dg-do run } */
+/* { dg-timeout 30 } */
 /* { dg-options "-O2 -fopenacc" } */
 /* { dg-skip-variants "stock" "GCC's plugin raises no events for copies and waits" } */
 /* { dg-output "^alloc upload:400 /upload launch:3x2x64 /launch download:400 /download free wait /wait \n" } */
@@ -48,6 +49,18 @@ record (acc_prof_info *profile, acc_event_info *event, acc_api_info *api)
   printf (" ");
 }
 
+/* Tools call the runtime from their callbacks, while libgomp holds the lock that any event needs.  */
+static void
+call_back (acc_prof_info *profile, acc_event_info *event, acc_api_info *api)
+{
+  int first = 0;
+  acc_prof_unregister (acc_ev_none, NULL, acc_toggle_per_thread);
+  acc_wait (4);
+  if (acc_is_present (data, sizeof data))
+    acc_memcpy_from_device (&first, acc_deviceptr (data), sizeof first);
+  acc_prof_register (acc_ev_none, NULL, acc_toggle_per_thread);
+}
+
 int
 main (void)
 {
@@ -58,6 +71,9 @@ main (void)
   for (acc_event_t type = acc_ev_none; type < acc_ev_last; type++)
     if (names[type])
       acc_prof_register (type, record, acc_reg);
+  acc_prof_register (acc_ev_enter_data_end, call_back, acc_reg);
+  acc_prof_register (acc_ev_enqueue_launch_end, call_back, acc_reg);
+  acc_prof_register (acc_ev_compute_construct_end, call_back, acc_reg);
 #pragma acc parallel loop gang worker num_gangs(3) num_workers(2) copy(data)
   for (int i = 0; i < 100; i++)
     data[i] = ON_DEVICE;
