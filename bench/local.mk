@@ -10,3 +10,4 @@ bench: all
 
 include bench/shim/local.mk
 include bench/plugin/local.mk
+include bench/solver/local.mk

@@ -1,4 +1,4 @@
-EXTRA_DIST += examples/cg.c
+EXTRA_DIST += examples/cg.c examples/euler.f90 examples/solve.c
 CLEANFILES += examples/cg
 
 examples/cg: examples/cg.c $(wildcard $(srcdir)/solver/io/*)
@@ -9,3 +9,4 @@ examples/cg: examples/cg.c $(wildcard $(srcdir)/solver/io/*)
 .PHONY: demo
 demo: all examples/cg
 	ACC_DEVICE_TYPE=radeon ./gcn-run examples/cg poisson:40
+LINT_CPPFLAGS += -idirafter $(abs_top_srcdir)/include

@@ -1,0 +1,130 @@
+#include "solver/level.h"
+
+#include <math.h>
+
+void
+level_analyse (struct level *level, const struct bsr *pattern, const int32_t *order, int32_t colouring)
+{
+  level->layout = lay_out (level->context, pattern, order, colouring);
+  level->matrix = (struct packed){ .slices = level->layout.slices, .block = pattern->block };
+  level->stretches = (int32_t)divide_up ((int64_t)(level->layout.slices + 1) * pattern->block * LANES, STRETCH);
+  level->matrix.position_of
+      = device_view (level->context, FOR_METHOD, level->layout.position_of, sizeof (int32_t) * (size_t)pattern->rows);
+}
+
+static void *
+new_tiles (const struct level *level, int64_t count)
+{
+  const size_t tile_size = level->kernels->real_size * (size_t)(level->matrix.block * level->matrix.block) * LANES;
+  return device_allocate (level->context, FOR_METHOD, tile_size * (size_t)count);
+}
+
+void
+level_allocate (struct level *level, enum gcnsolve_preconditioner preconditioner, bool keeps_pivots)
+{
+  struct context *context = level->context;
+  const struct layout *layout = &level->layout;
+  struct packed *m = &level->matrix;
+  const size_t slices = (size_t)layout->slices;
+  m->row_at = device_view (context, FOR_METHOD, layout->row_at, sizeof (int32_t) * slices * LANES);
+  m->lower = device_view (context, FOR_METHOD, layout->lower, sizeof (int64_t) * (slices + 2));
+  m->upper = device_view (context, FOR_METHOD, layout->upper, sizeof (int64_t) * (slices + 2));
+  m->columns = device_allocate (context, FOR_METHOD, sizeof (int32_t) * (size_t)layout->tiles * LANES);
+  m->tiles = new_tiles (level, layout->tiles);
+  m->factors = preconditioner == GCNSOLVE_ILU0 ? new_tiles (level, layout->tiles) : m->tiles;
+  m->inverse = new_tiles (level, layout->slices);
+  if (preconditioner == GCNSOLVE_ILU0 || preconditioner == GCNSOLVE_DILU)
+    m->diagonal = new_tiles (level, layout->slices);
+  if (keeps_pivots)
+    m->pivot = new_tiles (level, layout->slices);
+}
+
+int32_t
+mean_width (const struct level *level)
+{
+  return (int32_t)(level->layout.tiles / level->layout.slices) + 1;
+}
+
+struct schedule
+by_colour (const struct level *level, bool backward)
+{
+  const int32_t b = level->matrix.block;
+  return (struct schedule){ level->layout.bounds, level->layout.colours, backward,
+                            (mean_width (level) / 2 + 1) * b * b };
+}
+
+int32_t
+level_factor (const struct level *level, const struct bsr *source)
+{
+  const int32_t slices = level->layout.slices;
+  const struct factor_args args
+      = { level->matrix, *source, level->layout.is_split, prepare_sums (level->context, slices, 1) };
+  struct schedule schedule = level->matrix.diagonal ? by_colour (level, false) : ALL_SLICES (level, mean_width (level));
+  schedule.cost *= 8;
+  level->kernels->factor (&args, schedule);
+  if (total_sum (level->context, args.sums) == 0)
+    return NO_ROW;
+  const double *culprit = host_view (level->context, SCRATCH, args.sums.values, sizeof (double) * (size_t)slices);
+  while (*culprit == 0)
+    culprit++;
+  return (int32_t)*culprit - 1;
+}
+
+static size_t
+vector_size (const struct level *level)
+{
+  return level->kernels->real_size * (size_t)level->stretches * STRETCH;
+}
+
+void *
+new_vector (const struct level *level)
+{
+  return device_allocate (level->context, FOR_METHOD, vector_size (level));
+}
+
+void
+clear_vector (const struct level *level, void *vector)
+{
+  clear (level->context, vector, vector_size (level));
+}
+
+void
+solve_triangle (const struct level *level, enum parts part, const void *rhs, void *x)
+{
+  struct sweep_args args = { .matrix = level->matrix, .parts = part, .rhs = rhs, .in = x, .out = x };
+  args.matrix.tiles = args.matrix.factors;
+  level->kernels->sweep (&args, by_colour (level, part == UPPER));
+}
+
+void
+multiply (const struct level *level, const void *in, void *out)
+{
+  level->kernels->multiply (&(struct multiply_args){ level->matrix, in, out }, ALL_SLICES (level, mean_width (level)));
+}
+
+void
+combine (const struct level *level, const struct combine_args *args)
+{
+  level->kernels->combine (args, ALL_AT_ONCE (level->stretches, (args->count + args->probe_count) * STRETCH / LANES));
+}
+
+double
+combine_and_measure (const struct level *level, struct combine_args *args, double *products)
+{
+  double totals[MAX_TERMS + 1];
+  args->sums = prepare_sums (level->context, level->stretches, args->probe_count + 1);
+  combine (level, args);
+  total_sums (level->context, args->sums, args->probe_count + 1, totals);
+  for (int32_t j = 0; j < args->probe_count; j++)
+    products[j] = totals[j + 1];
+  return sqrt (totals[0]);
+}
+
+double
+weighted_dot (const struct level *level, const void *x, const void *y)
+{
+  const struct weigh_args args
+      = { level->matrix.block, level->matrix.pivot, x, y, prepare_sums (level->context, level->layout.slices, 1) };
+  level->kernels->weigh (&args, ALL_SLICES (level, 3));
+  return total_sum (level->context, args.sums);
+}

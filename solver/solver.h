@@ -1,0 +1,60 @@
+/* solver.h - A handle, and the two loops of a solve: over methods, and over steps of refinement.  */
+#pragma once
+#include "solver/krylov.h"
+
+enum
+{
+  MAX_RECIPES = 6
+};
+
+/* The methods to try, from the fastest to the sturdiest.  */
+struct plan
+{
+  struct recipe recipes[MAX_RECIPES];
+  int32_t count;
+};
+
+struct gcnsolve
+{
+  struct context context;
+  struct gcnsolve_options options; /* With the defaults filled in.  */
+  struct input input;
+  double *b, *x; /* On the device, for a caller whose vectors are not.  */
+
+  struct plan plan;
+  int32_t current; /* The recipe that the rest is for.  */
+  enum
+  {
+    UNPREPARED,
+    ANALYSED,
+    FACTORED
+  } state;
+  struct system system;
+  struct direct direct;
+  double *direct_vector; /* On the device.  */
+};
+
+/* One solve.  The vectors are on the device.  */
+struct problem
+{
+  const double *b;
+  double *x;
+  bool x_is_zero;
+  double b_norm, goal, residual; /* Absolute.  */
+};
+
+struct plan make_plan (struct gcnsolve *solver);
+void drop_method (struct gcnsolve *solver);
+/* Try methods until one converges, and fill in the result.  */
+void solve (struct gcnsolve *solver, const double *b, double *x);
+
+/* Set the problem's norms, or fail if it holds a number that is not finite.  */
+void measure_problem (struct gcnsolve *solver, struct problem *problem);
+/* Improve X with the current method, which is ready, until it converges or stalls.  */
+void refine (struct gcnsolve *solver, struct problem *problem, int32_t patience);
+
+static inline int32_t
+unknown_count (const struct gcnsolve *solver)
+{
+  return solver->input.matrix.host.rows * solver->input.matrix.host.block;
+}

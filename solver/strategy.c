@@ -1,0 +1,224 @@
+/* strategy.c - Choose methods for a matrix, set them up, and move on when one stalls.  */
+#include "solver/solver.h"
+
+#include <omp.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Beyond these, the direct solver runs only if it is asked for.  The second is some ten seconds.  */
+static const double most_direct_values = 2e7, most_direct_operations = 2e10;
+
+/* After the direct solver comes a last resort for systems that are too large for it.  */
+static const struct plan plan_for_definite = { { { GCNSOLVE_CG, GCNSOLVE_MULTIGRID, GCNSOLVE_SINGLE },
+                                                 { GCNSOLVE_CG, GCNSOLVE_MULTIGRID, GCNSOLVE_DOUBLE },
+                                                 { GCNSOLVE_GMRES, GCNSOLVE_ILU0, GCNSOLVE_DOUBLE },
+                                                 { GCNSOLVE_DIRECT, 0, GCNSOLVE_DOUBLE },
+                                                 { GCNSOLVE_CG, GCNSOLVE_MULTIGRID, GCNSOLVE_DOUBLE } },
+                                               5 };
+static const struct plan plan_for_general = { { { GCNSOLVE_BICGSTAB, GCNSOLVE_DILU, GCNSOLVE_SINGLE },
+                                                { GCNSOLVE_BICGSTAB, GCNSOLVE_MULTIGRID, GCNSOLVE_SINGLE },
+                                                { GCNSOLVE_GMRES, GCNSOLVE_ILU0, GCNSOLVE_DOUBLE },
+                                                { GCNSOLVE_DIRECT, 0, GCNSOLVE_DOUBLE },
+                                                { GCNSOLVE_BICGSTAB, GCNSOLVE_ILU0, GCNSOLVE_DOUBLE } },
+                                              5 };
+static const struct plan plan_without_diagonal
+    = { { { GCNSOLVE_DIRECT, 0, GCNSOLVE_DOUBLE }, { GCNSOLVE_GMRES, GCNSOLVE_ILU0, GCNSOLVE_DOUBLE } }, 2 };
+
+/* Complete what the caller chose, and keep to it.  */
+static struct plan
+plan_as_asked (const struct gcnsolve_options *options, bool is_definite)
+{
+  struct recipe recipe = { options->method, options->preconditioner, options->precision };
+  if (recipe.method == GCNSOLVE_DIRECT)
+    return (struct plan){ { { GCNSOLVE_DIRECT, 0, GCNSOLVE_DOUBLE } }, 1 };
+  if (!recipe.method)
+    recipe.method = is_definite ? GCNSOLVE_CG : GCNSOLVE_BICGSTAB;
+  if (!recipe.preconditioner)
+    recipe.preconditioner = recipe.method == GCNSOLVE_JACOBI ? GCNSOLVE_BLOCK_JACOBI
+                            : recipe.method == GCNSOLVE_CG   ? GCNSOLVE_MULTIGRID
+                                                             : GCNSOLVE_DILU;
+  if (!recipe.precision && recipe.method == GCNSOLVE_JACOBI)
+    recipe.precision = GCNSOLVE_DOUBLE;
+  if (recipe.precision)
+    return (struct plan){ { recipe }, 1 };
+  return (struct plan){ { { recipe.method, recipe.preconditioner, GCNSOLVE_SINGLE },
+                          { recipe.method, recipe.preconditioner, GCNSOLVE_DOUBLE } },
+                        2 };
+}
+
+struct plan
+make_plan (struct gcnsolve *solver)
+{
+  const struct gcnsolve_options *options = &solver->options;
+  const bool lacks_diagonal = solver->input.lacks_diagonal;
+  const bool is_definite
+      = !options->method && !lacks_diagonal && seems_definite (&solver->context, &solver->input.matrix);
+  if (options->method || options->preconditioner)
+    return plan_as_asked (options, is_definite);
+  struct plan plan = lacks_diagonal ? plan_without_diagonal : is_definite ? plan_for_definite : plan_for_general;
+  for (int32_t i = 0; i < plan.count && options->precision; i++)
+    if (plan.recipes[i].method != GCNSOLVE_DIRECT)
+      plan.recipes[i].precision = options->precision;
+  return plan;
+}
+
+void
+drop_method (struct gcnsolve *solver)
+{
+  direct_free (&solver->direct);
+  direct_free (&solver->system.multigrid.coarsest);
+  release (&solver->context, FOR_METHOD);
+  memset (&solver->system, 0, sizeof solver->system);
+  solver->state = UNPREPARED;
+}
+
+/* These two return false, having explained why, if the method does not suit the matrix.  */
+static bool
+analyse (struct gcnsolve *solver, struct recipe recipe, bool insists)
+{
+  struct context *context = &solver->context;
+  const struct matrix *m = &solver->input.matrix;
+  if (recipe.method != GCNSOLVE_DIRECT)
+    return system_analyse (context, &solver->system, m, recipe, insists);
+  if (!insists && (double)values_size (&m->host) / sizeof (double) > most_direct_values)
+    return false;
+  solver->direct_vector = device_allocate (context, FOR_METHOD, 2 * sizeof (double) * (size_t)unknown_count (solver));
+  return direct_analyse (context, &solver->direct, &m->host) <= most_direct_operations || insists;
+}
+
+static bool
+factor (struct gcnsolve *solver, struct recipe recipe)
+{
+  struct context *context = &solver->context;
+  const struct matrix *m = &solver->input.matrix;
+  if (recipe.method == GCNSOLVE_DIRECT)
+    {
+      input_diagnose (context, &solver->input);
+      const struct bsr host = with_values (context, m);
+      const int32_t row = direct_factor (context, &solver->direct, &host, 0);
+      if (row != NO_ROW)
+        FAIL (context, GCNSOLVE_SINGULAR, "the matrix is singular: row %d depends on the others",
+              row + solver->input.base);
+      return true;
+    }
+  const int32_t row = system_factor (&solver->system, m);
+  if (row != NO_ROW)
+    explain (context, GCNSOLVE_NOT_CONVERGED,
+             "not converged: %s needs the diagonal block at row %d, which is singular; leave the method to the solver",
+             gcnsolve_preconditioner_names[recipe.preconditioner], row * m->host.block + solver->input.base);
+  return row == NO_ROW;
+}
+
+/* Add the time since *START to *SECONDS, start again, and drop the step's scratch memory.  */
+static void
+finish_step (struct context *context, double *start, double *seconds)
+{
+  release (context, SCRATCH);
+  const double now = omp_get_wtime ();
+  *seconds += now - *start;
+  *start = now;
+}
+
+/* Return whether the current recipe was run.  */
+static bool
+attempt (struct gcnsolve *solver, struct problem *problem, double *clock)
+{
+  struct context *context = &solver->context;
+  struct gcnsolve_result *result = &context->result;
+  const struct recipe recipe = solver->plan.recipes[solver->current];
+  const bool is_last = solver->current == solver->plan.count - 1;
+  explain (context, GCNSOLVE_OK, "%s", "");
+  if (solver->state == UNPREPARED && analyse (solver, recipe, is_last))
+    solver->state = ANALYSED;
+  finish_step (context, clock, &result->analysis_seconds);
+  if (solver->state == UNPREPARED)
+    return false;
+
+  result->attempts++;
+  result->method = recipe.method;
+  result->preconditioner = recipe.preconditioner;
+  result->precision = recipe.precision;
+  if (solver->state == ANALYSED && factor (solver, recipe))
+    solver->state = FACTORED;
+  finish_step (context, clock, &result->setup_seconds);
+  if (solver->state == FACTORED)
+    refine (solver, problem, is_last ? INT32_MAX : recipe.precision == GCNSOLVE_SINGLE ? 40 : 100);
+  finish_step (context, clock, &result->solve_seconds);
+  return true;
+}
+
+/* The same, but a lack of memory only rules the recipe out, if there is another.  */
+static bool
+attempt_within_memory (struct gcnsolve *solver, struct problem *problem, double *clock)
+{
+  struct context *context = &solver->context;
+  jmp_buf on_failure, *const outer = context->on_failure;
+  context->on_failure = &on_failure;
+  if (setjmp (on_failure) == 0)
+    {
+      const bool was_run = attempt (solver, problem, clock);
+      context->on_failure = outer;
+      return was_run;
+    }
+  context->on_failure = outer;
+  if (context->result.status == GCNSOLVE_OUT_OF_MEMORY && solver->current + 1 < solver->plan.count)
+    return false;
+  longjmp (*outer, 1);
+}
+
+static void
+explain_failure (struct gcnsolve *solver)
+{
+  struct context *context = &solver->context;
+  const struct gcnsolve_result *result = &context->result;
+  input_diagnose (context, &solver->input);
+  if (result->status == GCNSOLVE_NOT_CONVERGED)
+    return;
+  const char *cause = "the method makes no more progress";
+  if (result->iterations >= solver->options.max_iterations)
+    cause = "that is the limit on iterations";
+  else if (result->method == GCNSOLVE_DIRECT)
+    cause = "even a direct solve gets no closer in double precision, so the matrix is nearly singular or the tolerance "
+            "too tight";
+  else if (solver->options.method || solver->options.preconditioner)
+    cause = "the chosen method makes no more progress; by default the solver tries others";
+  explain (context, GCNSOLVE_NOT_CONVERGED, "not converged: the relative residual is %.2e after %d iterations; %s",
+           result->residual, result->iterations, cause);
+}
+
+void
+solve (struct gcnsolve *solver, const double *b, double *x)
+{
+  struct context *context = &solver->context;
+  struct gcnsolve_result *result = &context->result;
+  double clock = omp_get_wtime ();
+  struct problem problem = { .b = b, .x = x, .x_is_zero = !solver->options.use_guess };
+  if (problem.x_is_zero)
+    clear (context, x, sizeof (double) * (size_t)unknown_count (solver));
+  measure_problem (solver, &problem);
+  if (solver->state == UNPREPARED)
+    {
+      solver->plan = make_plan (solver);
+      solver->current = 0;
+    }
+  finish_step (context, &clock, &result->solve_seconds);
+
+  /* A method that has worked is tried first the next time.  */
+  while (!(problem.residual <= problem.goal))
+    {
+      const bool was_run = attempt_within_memory (solver, &problem, &clock);
+      result->residual = problem.residual / problem.b_norm;
+      if (problem.residual <= problem.goal)
+        break;
+      if (result->iterations >= solver->options.max_iterations && solver->state == FACTORED)
+        return explain_failure (solver);
+      const bool is_hopeless = was_run && result->method == GCNSOLVE_DIRECT;
+      if (solver->plan.count > 1)
+        drop_method (solver);
+      if (is_hopeless || solver->current + 1 == solver->plan.count)
+        return explain_failure (solver);
+      solver->current++;
+    }
+  result->residual = problem.b_norm > 0 ? problem.residual / problem.b_norm : 0;
+  explain (context, GCNSOLVE_OK, "%s", "");
+}

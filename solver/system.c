@@ -1,0 +1,132 @@
+#include "solver/system.h"
+
+#include "solver/ordering.h"
+
+#include <math.h>
+
+static bool
+is_folded (const struct system *system)
+{
+  return system->preconditioner == GCNSOLVE_GAUSS_SEIDEL || system->preconditioner == GCNSOLVE_DILU;
+}
+
+bool
+has_right_preconditioner (const struct system *system)
+{
+  return system->preconditioner == GCNSOLVE_ILU0 || system->preconditioner == GCNSOLVE_MULTIGRID;
+}
+
+bool
+system_analyse (struct context *context, struct system *system, const struct matrix *m, struct recipe recipe,
+                bool insists)
+{
+  const struct module *module = context->module;
+  struct level *level = &system->level;
+  const bool is_symmetric = recipe.method == GCNSOLVE_CG, is_multigrid = recipe.preconditioner == GCNSOLVE_MULTIGRID;
+  system->preconditioner = recipe.preconditioner;
+  level->context = context;
+  level->kernels = recipe.precision == GCNSOLVE_SINGLE ? module->in_single : module->in_double;
+
+  const int32_t *order = order_rows (context, &m->host);
+  level_analyse (level, &m->host, order,
+                 is_multigrid                                     ? smoother_colouring (is_symmetric)
+                 : recipe.preconditioner == GCNSOLVE_BLOCK_JACOBI ? ONE_COLOUR
+                                                                  : module->colours);
+  const int64_t harmless_padding = 1 << 20;
+  if (!insists && level->layout.tiles * LANES > 8 * block_count (&m->host) + harmless_padding)
+    return false;
+  level_allocate (level, recipe.preconditioner, is_symmetric || is_multigrid);
+  if (is_multigrid)
+    multigrid_analyse (&system->multigrid, level, m, order, is_symmetric);
+  if (is_folded (system))
+    {
+      system->t = new_vector (level);
+      system->w = new_vector (level);
+    }
+  return true;
+}
+
+int32_t
+system_factor (struct system *system, const struct matrix *m)
+{
+  const int32_t row = level_factor (&system->level, &m->device);
+  /* An incomplete factorisation may take any pivot, since N makes up the difference.  */
+  if (row != NO_ROW && !system->level.matrix.diagonal)
+    return row;
+  multigrid_factor (&system->multigrid, m);
+  return NO_ROW;
+}
+
+void *
+system_vector (struct system *system, int32_t number)
+{
+  if (!system->vectors[number])
+    system->vectors[number] = new_vector (&system->level);
+  return system->vectors[number];
+}
+
+void
+system_clear (struct system *system)
+{
+  for (size_t i = 0; i < sizeof system->vectors / sizeof *system->vectors; i++)
+    if (system->vectors[i])
+      clear_vector (&system->level, system->vectors[i]);
+}
+
+double
+system_enter (const struct system *system, void *rhs)
+{
+  const struct level *level = &system->level;
+  const struct scale_args args = { level->matrix.block, level->matrix.inverse, rhs, rhs,
+                                   prepare_sums (level->context, level->layout.slices, 1) };
+  level->kernels->scale (&args, ALL_SLICES (level, 2));
+  double norm = sqrt (total_sum (level->context, args.sums));
+  struct combine_args normalise = { .out = rhs, .count = 1, .weights = { 1 / norm }, .terms = { rhs } };
+  combine (level, &normalise);
+  if (is_folded (system))
+    {
+      solve_triangle (level, LOWER, rhs, rhs);
+      const double growth
+          = combine_and_measure (level, &(struct combine_args){ .count = 1, .weights = { 1 }, .terms = { rhs } }, NULL);
+      normalise.weights[0] = 1 / growth;
+      combine (level, &normalise);
+      norm *= growth;
+    }
+  return norm;
+}
+
+void
+system_leave (const struct system *system, void *x)
+{
+  if (is_folded (system))
+    solve_triangle (&system->level, UPPER, x, x);
+}
+
+void
+system_apply (const struct system *system, const void *in, void *out)
+{
+  const struct level *level = &system->level;
+  if (is_folded (system))
+    {
+      solve_triangle (level, UPPER, in, system->t);
+      level->kernels->eisenstat (&(struct eisenstat_args){ level->matrix, in, system->t, system->w, out },
+                                 by_colour (level, false));
+    }
+  else
+    multiply (level, in, out);
+}
+
+const void *
+system_precondition (const struct system *system, const void *in, void *out)
+{
+  if (!has_right_preconditioner (system))
+    return in;
+  if (system->preconditioner == GCNSOLVE_MULTIGRID)
+    multigrid_apply (&system->multigrid, in, out);
+  else
+    {
+      solve_triangle (&system->level, LOWER, in, out);
+      solve_triangle (&system->level, UPPER, out, out);
+    }
+  return out;
+}

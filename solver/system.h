@@ -1,0 +1,44 @@
+/* system.h - The equations that an iterative method sees: a packed matrix with its preconditioner.
+
+   Division by the pivots is all there is to block Jacobi.  Gauss-Seidel and DILU are folded into the operator in
+   Eisenstat's form, (I - L)^-1 (I - N - L - U) (I - U)^-1, which costs no more than the matrix alone.  ILU(0) and
+   multigrid are applied on the right.  */
+#pragma once
+#include "solver/multigrid.h"
+
+struct recipe
+{
+  enum gcnsolve_method method;
+  enum gcnsolve_preconditioner preconditioner;
+  enum gcnsolve_precision precision;
+};
+
+/* Starts as all zeros.  */
+struct system
+{
+  struct level level;
+  enum gcnsolve_preconditioner preconditioner;
+  struct multigrid multigrid;
+  void *vectors[2 * MAX_TERMS + 4]; /* For the method, made on first use.  */
+  void *t, *w;
+};
+
+/* Return false, unless INSISTS, if rows of very different lengths would make the packed matrix mostly padding.  */
+bool system_analyse (struct context *context, struct system *system, const struct matrix *m, struct recipe recipe,
+                     bool insists);
+/* Return a block row whose pivot is singular, where that rules the preconditioner out; or NO_ROW.  */
+int32_t system_factor (struct system *system, const struct matrix *m);
+
+void *system_vector (struct system *system, int32_t number);
+/* After a breakdown, wipe out the NaNs that it left in the padding.  */
+void system_clear (struct system *system);
+
+/* Turn a residual of the caller's equations into a right-hand side of norm 1, and return what it was divided by.  */
+double system_enter (const struct system *system, void *rhs);
+/* Turn a solution into one of the caller's equations.  */
+void system_leave (const struct system *system, void *x);
+
+void system_apply (const struct system *system, const void *in, void *out);
+bool has_right_preconditioner (const struct system *system);
+/* Return the preconditioned IN: either OUT, or IN itself.  */
+const void *system_precondition (const struct system *system, const void *in, void *out);
