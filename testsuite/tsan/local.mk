@@ -5,10 +5,11 @@ CLEAN_DIRS += tsan
 
 tsan/Makefile:
 	$(MKDIR_P) tsan && cd tsan && $(abs_top_srcdir)/configure --quiet CC='$(CC)' CFLAGS='-O2 -g -fsanitize=thread' \
-	  CPPFLAGS='$(HSA_CPPFLAGS)' LLVM_CONFIG='$(LLVM_CONFIG)' OFFLOAD_CC=false
+	  CPPFLAGS='$(HSA_CPPFLAGS)' LLVM_CONFIG='$(LLVM_CONFIG)' OFFLOAD_CC=false \
+	  --disable-solver --disable-shim --disable-thunk
 
 .PHONY: check-tsan
 check-tsan: tsan/Makefile
-	$(MAKE) $(AM_MAKEFLAGS) -C tsan gcn-run libgomp-plugin-gcn.la libhsa-softgcn.la
+	$(MAKE) $(AM_MAKEFLAGS) -C tsan
 	$(MAKE) $(AM_MAKEFLAGS) check VARIANTS=tsan ONLY='$(TSAN_TESTS)'
 	$(MAKE) $(AM_MAKEFLAGS) check-gcc VARIANTS=tsan ONLY='$(TSAN_GCC_TESTS)'
