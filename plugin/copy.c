@@ -208,13 +208,13 @@ gcn_copy_check (const struct gcn_copy *copy, struct gcn_error *err)
 bool
 gcn_copy_is_one_piece (const struct gcn_copy *copy)
 {
-  return copy->size > 0 && copy->size <= GCN_COPY_PIECE && copy->size < gcn_options.pin_threshold;
+  return copy->size > 0 && copy->size <= GCN_COPY_PIECE && copy->size <= gcn_options.pin_threshold;
 }
 
 bool
 gcn_copy_start (struct gcn_copy *copy, struct gcn_error *err)
 {
-  if (copy->direction != GCN_ON_DEVICE && copy->size >= gcn_options.pin_threshold)
+  if (copy->direction != GCN_ON_DEVICE && copy->size > gcn_options.pin_threshold)
     try_to_pin (copy);
   return start_pieces (copy, err);
 }

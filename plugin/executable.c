@@ -51,7 +51,7 @@ bool
 gcn_executable_load (struct gcn_executable *executable, struct gcn_device *device, const void *elf, size_t size,
                      struct gcn_error *err)
 {
-  *executable = (struct gcn_executable){ .device = device };
+  *executable = (struct gcn_executable){ .device = device, .elf = elf };
   if (!check_fit (device, elf, size, err))
     return false;
   bool loaded = load_code (executable, elf, size, err);
@@ -75,7 +75,7 @@ gcn_executable_unload (struct gcn_executable *executable)
     gcn_hsa.executable_destroy (executable->handle);
   if (executable->reader.handle)
     gcn_hsa.code_object_reader_destroy (executable->reader);
-  *executable = (struct gcn_executable){ .device = executable->device };
+  *executable = (struct gcn_executable){ .device = executable->device, .elf = executable->elf };
 }
 
 static bool

@@ -8,6 +8,7 @@ struct gcn_device;
 struct gcn_executable
 {
   struct gcn_device *device;
+  const void *elf;
   hsa_code_object_reader_t reader;
   hsa_executable_t handle;
   void *heap;

@@ -29,7 +29,8 @@ libgomp_plugin_gcn_la_SOURCES = \
   plugin/service.c \
   plugin/standalone.c \
   plugin/stream.c plugin/stream.h \
-  plugin/work.c plugin/work.h
+  plugin/work.c plugin/work.h \
+  plugin/worker-count.c plugin/worker-count.h
 libgomp_plugin_gcn_la_LIBADD = libcommon.la
 libgomp_plugin_gcn_la_LDFLAGS = -module -version-info 1:0:0 -no-undefined -Wl,--no-undefined -Wl,--as-needed \
   -Wl,--version-script=$(srcdir)/plugin/exports.map

@@ -4,11 +4,12 @@
 
 #include <stdlib.h>
 
+#define KIBIBYTE (UINT64_C (1) << 10)
 #define MEBIBYTE (UINT64_C (1) << 20)
 #define TEBIBYTE (UINT64_C (1) << 40)
 
 struct gcn_options gcn_options
-    = { .heap_size = 100 * MEBIBYTE, .queues = 4, .cache_size = GCN_UNSET, .pin_threshold = MEBIBYTE };
+    = { .heap_size = 100 * MEBIBYTE, .queues = 4, .cache_size = GCN_UNSET, .pin_threshold = 64 * KIBIBYTE };
 
 /* Of two rows for one value, the later wins.  */
 static const struct
@@ -24,10 +25,10 @@ static const struct
   { "GCN_NUM_THREADS", &gcn_options.threads, 0, INT32_MAX, true },
   { "GCN_HEAP_SIZE", &gcn_options.heap_size, 0, TEBIBYTE, true },
   /* The hardware counts a wave's private memory in 13 bits of kibibytes.  */
-  { "GCN_STACK_SIZE", &gcn_options.stack_size, 0, UINT64_C (8191) * 1024, true },
+  { "GCN_STACK_SIZE", &gcn_options.stack_size, 0, 8191 * KIBIBYTE, true },
   { "GCN_QUEUES", &gcn_options.queues, 1, GCN_MAX_QUEUES, false },
   { "GCN_CACHE_SIZE", &gcn_options.cache_size, 0, TEBIBYTE, false },
-  { "GCN_PIN_THRESHOLD", &gcn_options.pin_threshold, 1, TEBIBYTE, false },
+  { "GCN_PIN_THRESHOLD", &gcn_options.pin_threshold, 0, TEBIBYTE, false },
 };
 
 bool

@@ -13,6 +13,7 @@
 #define SHORT 16
 #define LONG 1024
 #define QUEUED 100
+#define PER_THREAD 25
 #define MAX_THREADS 8
 #define LARGEST_COPY ((size_t)256 << 20)
 #define WARM_SECONDS 0.05
@@ -87,7 +88,7 @@ queued (size_t n)
 static void *
 launch_many (void *unused)
 {
-  for (int region = 0; region < QUEUED; region++)
+  for (int region = 0; region < PER_THREAD; region++)
     present (SHORT);
   return unused;
 }
@@ -199,7 +200,7 @@ measure_regions (void)
     {
       char name[64];
       snprintf (name, sizeof name, "threads, %zu", count);
-      measure (name, threads, count, count * QUEUED, WARM_SECONDS);
+      measure (name, threads, count, count * PER_THREAD, WARM_SECONDS);
     }
 }
 
@@ -210,7 +211,7 @@ measure_memory (void)
   {
     size_t bytes;
     const char *name;
-  } sizes[] = { { 8, "8 B" },         { 4 << 10, "4 KiB" },   { 64 << 10, "64 KiB" },     { 512 << 10, "512 KiB" },
+  } sizes[] = { { 8, "8 B" },         { 4 << 10, "4 KiB" },   { 64 << 10, "64 KiB" },     { 256 << 10, "256 KiB" },
                 { 2 << 20, "2 MiB" }, { 16 << 20, "16 MiB" }, { LARGEST_COPY, "256 MiB" } };
   measure ("allocate and free 64 MiB", allocate, (size_t)64 << 20, 1, WARM_SECONDS);
   host_bytes = malloc (LARGEST_COPY);
