@@ -8,8 +8,9 @@
 
 enum
 {
-  DIRECTIONS = 4,          /* As hsa_amd_copy_direction_t.  */
-  HAND_OVER_SIZE = 1 << 16 /* Smaller copies take less time than handing them to another thread.  */
+  DIRECTIONS = 4, /* As hsa_amd_copy_direction_t.  */
+  /* A copy up to this size that can start at once is done by the caller, whose caches hold the data.  */
+  HAND_OVER_SIZE = 32 << 20
 };
 
 struct copy

@@ -199,6 +199,16 @@ CASE (random_copies)
   free (model);
 }
 
+CASE (large_copy)
+{
+  const size_t size = 40 * MIB;
+  char *host = allocate_shared (size), *device = allocate (gpus[0], size), last = 0;
+  host[size - 1] = 9;
+  copy_and_wait (device, gpus[0], host, cpu, size);
+  OK (hsa_memory_copy (&last, device + size - 1, 1));
+  CHECK (last == 9);
+}
+
 /* Enough packets to wrap a DMA engine's ring.  */
 CASE (many_copies)
 {
