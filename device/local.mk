@@ -14,6 +14,7 @@ libengine_la_SOURCES = \
   device/interp/interp.c device/interp/interp.h \
   device/ir/build.c device/ir/build.h \
   device/ir/evaluate.c device/ir/evaluate.h \
+  device/ir/finish.c \
   device/ir/fold.c \
   device/ir/guest.h device/ir/ir.h device/ir/ops.def device/ir/port.h device/ir/region.h \
   device/ir/shape.c device/ir/shape.h \
@@ -22,6 +23,7 @@ libengine_la_SOURCES = \
   device/jit/client.c device/jit/client.h \
   device/jit/launch.c device/jit/launch.h \
   device/jit/protocol.h \
+  device/jit/store.c device/jit/store.h \
   device/lift/alu.c \
   device/lift/control.c \
   device/lift/float.c \
@@ -45,6 +47,7 @@ jitdir = $(pkglibdir)
 jit_PROGRAMS = softgcn-compile
 softgcn_compile_SOURCES = \
   device/ir/live.c device/ir/live.h \
+  device/jit/compiler/cells.c \
   device/jit/compiler/control.c \
   device/jit/compiler/emit.h \
   device/jit/compiler/lanewise.c \

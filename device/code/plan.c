@@ -9,16 +9,25 @@ enum
   MAX_CALL_DEPTH = 4,
   MAX_NODES = 4000,
   MAX_UNPROFILED_NODES = 300,
+  MAX_LOOKAHEAD_NODES = 400,
   /* A block that has run less often than this is left to the interpreter.  */
   WARM_RUNS = 8
+};
+
+/* Which blocks to take.  */
+enum appetite
+{
+  WARM,
+  UNCOMPILED,
+  ANY
 };
 
 struct planner
 {
   struct code_cache *cache;
   struct plan *plan;
-  bool unprofiled;
-  uint32_t nodes;
+  enum appetite appetite;
+  int32_t nodes_left;
 };
 
 static uint32_t
@@ -38,13 +47,12 @@ step_for (struct planner *p, uint64_t location, int16_t caller)
     if (plan->steps[i].code->location == location && plan->steps[i].caller == caller)
       return (int16_t)i;
 
-  if (plan->count == PLAN_MAX_STEPS || p->nodes > (p->unprofiled ? MAX_UNPROFILED_NODES : MAX_NODES)
-      || call_depth (plan, caller) > MAX_CALL_DEPTH)
+  if (plan->count == PLAN_MAX_STEPS || p->nodes_left < 0 || call_depth (plan, caller) > MAX_CALL_DEPTH)
     return IR_LEAVE;
-  struct code *code = p->unprofiled ? code_get (p->cache, location) : code_find (p->cache, location);
-  if (!code || (p->unprofiled ? code->native != NULL : code->runs < WARM_RUNS))
+  struct code *code = p->appetite == WARM ? code_find (p->cache, location) : code_get (p->cache, location);
+  if (!code || (p->appetite == WARM && code->runs < WARM_RUNS) || (p->appetite == UNCOMPILED && code->native))
     return IR_LEAVE;
-  p->nodes += code->block->node_count;
+  p->nodes_left -= code->block->node_count;
   plan->steps[plan->count] = (struct plan_step){ code, caller, { IR_LEAVE, IR_LEAVE } };
   return (int16_t)plan->count++;
 }
@@ -56,7 +64,7 @@ follow (struct planner *p, int16_t index)
   const struct ir_block *block = step->code->block;
   const uint64_t address = ir_location_address (step->code->location);
   const int16_t caller = (int16_t)(block->linkage == IR_CALL ? index : step->caller);
-  if (block->event != IR_CONTINUE)
+  if (block->event != IR_CONTINUE || (p->appetite == ANY && block->exit == IR_INDIRECT))
     return;
 
   if (block->linkage == IR_RETURN && caller != NO_CALLER)
@@ -101,21 +109,34 @@ keep_loop (struct plan *plan)
     }
   plan->count = kept;
   for (uint32_t i = 0; i < kept; i++)
-    for (size_t k = 0; k < 2; k++)
-      if (plan->steps[i].next[k] != IR_LEAVE)
-        plan->steps[i].next[k] = moved_to[plan->steps[i].next[k]];
+    {
+      struct plan_step *step = &plan->steps[i];
+      for (size_t k = 0; k < 2; k++)
+        if (step->next[k] != IR_LEAVE)
+          step->next[k] = moved_to[step->next[k]];
+      if (step->caller != NO_CALLER)
+        step->caller = moved_to[step->caller];
+    }
+}
+
+static void
+grow (struct code_cache *cache, struct plan *plan, enum appetite appetite, int32_t nodes)
+{
+  struct planner p = { cache, plan, appetite, nodes };
+  for (uint32_t i = 0; i < plan->count; i++)
+    follow (&p, (int16_t)i);
 }
 
 void
 plan_region (struct code_cache *cache, struct code *head, bool unprofiled, struct plan *plan)
 {
-  struct planner p = { cache, plan, unprofiled, head->block->node_count };
   plan->steps[0] = (struct plan_step){ head, NO_CALLER, { IR_LEAVE, IR_LEAVE } };
   plan->count = 1;
-  for (uint32_t i = 0; i < plan->count; i++)
-    follow (&p, (int16_t)i);
+  grow (cache, plan, unprofiled ? UNCOMPILED : WARM, unprofiled ? MAX_UNPROFILED_NODES : MAX_NODES);
   if (!unprofiled)
     keep_loop (plan);
+  plan->compiled = plan->count;
+  grow (cache, plan, ANY, MAX_LOOKAHEAD_NODES);
 }
 
 struct ir_region *
@@ -131,7 +152,8 @@ plan_serialize (const struct plan *plan)
 
   const struct code *head = plan->steps[0].code;
   region->size = header_size;
-  region->step_count = plan->count;
+  region->step_count = plan->compiled;
+  region->known_count = plan->count;
   memcpy (region->assumed, head->seen, sizeof region->assumed);
   for (uint32_t i = 0; i < plan->count; i++)
     {

@@ -9,7 +9,7 @@ enum
 
 struct plan
 {
-  uint32_t count;
+  uint32_t compiled, count; /* As step_count and known_count in a region.  */
   struct plan_step
   {
     struct code *code;

@@ -14,7 +14,9 @@ enum
   BLOCK_COST = 6,
   VECTOR_NODE_COST = 8,
   MIN_HOT_RUNS = 16,
-  TOLERATED_DECLINES = 16
+  TOLERATED_DECLINES = 16,
+  /* A region that fails to compile stays interpreted.  After this many, the compiler is taken to be broken.  */
+  TOLERATED_FAILURES = 2
 };
 
 /* A region, from being wanted until it is out of date.  */
@@ -23,8 +25,8 @@ struct translation
   struct translation *next;
   struct ir_region *request; /* Until a compiler takes it.  */
   struct jit_code code;
-  uint32_t member_count;
-  struct code *members[]; /* The head comes first.  */
+  uint32_t compiled_count, member_count;
+  struct code *members[]; /* In the order of the plan.  */
 };
 
 /* Guarded by the cache's lock.  */
@@ -37,6 +39,7 @@ struct tier
   struct translation *in_hand; /* Being compiled; NULL again if it is retired meanwhile.  */
   pthread_t thread;
   pthread_cond_t wanted;
+  uint32_t failures;
   bool thread_started, stopping, broken;
   struct plan plan;
 };
@@ -54,7 +57,7 @@ runs_until_hot (const struct code *code)
 static void
 restart_members (const struct translation *translation)
 {
-  for (uint32_t i = 0; i < translation->member_count; i++)
+  for (uint32_t i = 0; i < translation->compiled_count; i++)
     translation->members[i]->hot_at = translation->members[i]->runs + runs_until_hot (translation->members[i]);
 }
 
@@ -137,10 +140,9 @@ want (struct tier *tier, struct code *head, const struct ir_state *state)
       return NULL;
     }
   for (uint32_t i = 0; i < plan->count; i++)
-    {
-      translation->members[translation->member_count++] = plan->steps[i].code;
-      plan->steps[i].code->hot_at = UINT64_MAX;
-    }
+    translation->members[translation->member_count++] = plan->steps[i].code;
+  for (; translation->compiled_count < plan->compiled; translation->compiled_count++)
+    translation->members[translation->compiled_count]->hot_at = UINT64_MAX;
   translation->next = tier->translations;
   tier->translations = translation;
   return translation;
@@ -195,13 +197,13 @@ compile_in_background (void *argument)
       free (request);
 
       pthread_mutex_lock (lock);
-      tier->broken = !compiled;
+      tier->broken = !compiled && ++tier->failures > TOLERATED_FAILURES;
       if (compiled && tier->in_hand)
         install (tier->in_hand, code);
       else if (compiled)
         jit_code_free (&code);
-      else if (!tier->stopping)
-        fprintf (stderr, "softgcn: %s; kernels go on in the interpreter, which is much slower\n", err.message);
+      else if (!tier->stopping && tier->failures == 1)
+        fprintf (stderr, "softgcn: %s; some code goes on in the interpreter, which is much slower\n", err.message);
     }
   pthread_mutex_unlock (lock);
   return NULL;
@@ -280,10 +282,10 @@ tier_code_changed (struct tier *tier)
 }
 
 struct tier *
-tier_create (struct code_cache *cache, enum tier_engine engine)
+tier_create (struct code_cache *cache, enum tier_engine engine, struct gcn_error *err)
 {
   struct tier *tier = calloc (1, sizeof *tier);
-  if (!tier || !(tier->client = jit_client_create ()))
+  if (!tier || !(tier->client = jit_client_create (err)))
     {
       free (tier);
       return NULL;

@@ -12,7 +12,7 @@ enum tier_engine
 
 struct tier;
 
-struct tier *tier_create (struct code_cache *cache, enum tier_engine engine);
+struct tier *tier_create (struct code_cache *cache, enum tier_engine engine, struct gcn_error *err);
 void tier_destroy (struct tier *tier);
 
 /* Count a run of CODE in the interpreter; false if this one was not sampled.  DICE is the thread's own.  */

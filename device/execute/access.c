@@ -81,28 +81,27 @@ access_catch_up (struct executor *executor)
   executor->generation = generation;
 }
 
-/* Returns false if the window's kind of access does not fit MAPPING at all.  */
-static bool
+/* Unless the window's kind of access does not fit MAPPING at all.  */
+static void
 move_window (struct wave *wave, uint32_t index, const struct mapping *mapping)
 {
   struct ir_window *window = &wave->port.windows[index];
   if (mapping->size < ir_window_bytes (index) || (ir_window_writes (index) && !mapping->writable))
-    return false;
+    return;
   if (!window->listed)
     wave->listed[wave->listed_count++] = index;
   *window = (struct ir_window){ .base = mapping->address,
                                 .limit = mapping->size - ir_window_bytes (index) + 1,
-                                .to_host = (uintptr_t)mapping->host - mapping->address,
+                                .host = mapping->host,
                                 .listed = true };
-  return true;
 }
 
 static _Noreturn void
 refuse (struct wave *wave, uint64_t site, uint64_t address, uint32_t lane)
 {
   const struct executor *executor = wave->executor;
-  const uint32_t window = site >> IR_SITE_WINDOW_SHIFT, bytes = ir_window_bytes (window);
-  const uint64_t instruction = site - ir_site (0, window);
+  const uint32_t window = ir_site_window (site), bytes = ir_window_bytes (window);
+  const uint64_t instruction = wave->port.code_address + ir_site_offset (site);
   struct fault fault
       = { .kind = FAULT_MEMORY, .address = address, .is_write = ir_window_writes (window), .lane = lane };
   const char *verb = fault.is_write ? "write" : "read";
@@ -129,23 +128,31 @@ in_window (const struct ir_window *window, uint64_t address)
   return address - window->base < window->limit;
 }
 
+/* The device's string functions read whole aligned words, and its byte atomics update one.  Such a word may therefore run
+   past the end of a mapping.  */
 static void *
 translate_lane (struct ir_port *port, uint64_t site, uint64_t address, uint32_t lane)
 {
-  const uint32_t index = site >> IR_SITE_WINDOW_SHIFT;
+  const uint32_t index = ir_site_window (site);
   const struct ir_window *window = &port->windows[index];
+  if (in_window (window, address))
+    return ir_window_host (window, address);
+
   struct mapping mapping;
-  if (!in_window (window, address)
-      && !(access_find (wave_of (port), address, &mapping) && move_window (wave_of (port), index, &mapping)
-           && in_window (window, address)))
+  if (!access_find (wave_of (port), address, &mapping) || (ir_window_writes (index) && !mapping.writable))
     refuse (wave_of (port), site, address, lane);
-  return ir_window_host (window, address);
+  move_window (wave_of (port), index, &mapping);
+  const uint32_t bytes = ir_window_bytes (index);
+  const bool wordwise = !ir_window_writes (index) || site & IR_SITE_ATOMIC;
+  if (!holds (&mapping, address + bytes - 1) && !(wordwise && address % bytes == 0))
+    refuse (wave_of (port), site, address, lane);
+  return mapping.host + (address - mapping.address);
 }
 
-static void *
-translate (struct ir_port *port, uint64_t site, uint64_t address)
+static uint8_t *
+translate (struct ir_port *port, uint64_t site, uint64_t offset)
 {
-  return translate_lane (port, site, address, 0);
+  return (uint8_t *)translate_lane (port, site, port->windows[ir_site_window (site)].base + offset, 0) - offset;
 }
 
 IR_INLINE void
@@ -165,7 +172,7 @@ transfer_sized (struct ir_port *port, uint64_t site, const uint64_t *restrict ad
 {
   const uint32_t first = __builtin_ctzll (mask);
   uint8_t *first_host = translate_lane (port, site, addresses[first], first);
-  const struct ir_window window = port->windows[site >> IR_SITE_WINDOW_SHIFT];
+  const struct ir_window window = port->windows[ir_site_window (site)];
 
   uint64_t farthest = 0, scattered = 0;
   for (uint64_t lane = 0; lane < IR_LANES; lane++)
@@ -197,7 +204,7 @@ transfer (struct ir_port *port, uint64_t site, const uint64_t *addresses, uint64
 {
   if (mask == 0)
     return;
-  switch ((site >> IR_SITE_WINDOW_SHIFT) / IR_WINDOWS_PER_KIND)
+  switch (ir_site_window (site) / IR_WINDOWS_PER_KIND)
     {
 #define KINDS_OF_SIZE(log2_size)                                                                                       \
   case 2 * (log2_size):                                                                                                \
@@ -223,7 +230,7 @@ transfer_run (struct ir_port *port, uint64_t site, uint64_t first, uint64_t mask
 {
   uint64_t addresses[IR_LANES];
   for (uint64_t lane = 0; lane < IR_LANES; lane++)
-    addresses[lane] = first + lane * ir_window_bytes (site >> IR_SITE_WINDOW_SHIFT);
+    addresses[lane] = first + lane * ir_window_bytes (ir_site_window (site));
   transfer (port, site, addresses, mask, data, run_window);
 }
 
@@ -257,7 +264,7 @@ atomic_lane (struct ir_port *port, uint64_t site, uint64_t address, uint32_t lan
              uint64_t expected)
 {
   void *host = translate_lane (port, site, address, lane);
-  const bool wide = ir_window_bytes (site >> IR_SITE_WINDOW_SHIFT) == 8;
+  const bool wide = ir_window_bytes (ir_site_window (site)) == 8;
   /* Stacks and LDS belong to this thread alone, and spare the locked instruction.  */
   if (address >= wave_of (port)->executor->stacks || holds (&wave_of (port)->executor->lds, address))
     {
@@ -281,7 +288,7 @@ static void
 atomic_lanes (struct ir_port *port, uint64_t site, const uint64_t *addresses, uint64_t mask, uint32_t kind, void *data,
               const void *expected)
 {
-  const uint32_t log2_size = __builtin_ctz (ir_window_bytes (site >> IR_SITE_WINDOW_SHIFT));
+  const uint32_t log2_size = __builtin_ctz (ir_window_bytes (ir_site_window (site)));
   EACH_ACTIVE_LANE (mask)
   {
     uint8_t *own = (uint8_t *)data + (lane << log2_size);

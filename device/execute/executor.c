@@ -8,9 +8,9 @@
 
 enum
 {
-  /* Turns are counted in jumps.  Waves are pre-empted because GCC's locks spin.  */
-  TURN = 1 << 14,
-  SHORT_TURN = 1 << 9,
+  /* In jumps.  Waves are pre-empted because GCC's locks spin, and soon, because workers interleave their accesses and
+     should find each other's cache lines.  */
+  TURN = 1 << 10,
   /* Waking a thread costs about as much as this many nanoseconds of work.  */
   WORTH_SHARING = 10000
 };
@@ -161,7 +161,7 @@ run_round (struct executor *executor)
       if (wave->status != WAVE_READY)
         continue;
       look_around (executor, wave);
-      const enum ir_event event = wave_run (wave, executor->wake_pool_at ? SHORT_TURN : TURN);
+      const enum ir_event event = wave_run (wave, TURN);
       wave->status = event == IR_END ? WAVE_ENDED : event == IR_BARRIER ? WAVE_AT_BARRIER : WAVE_READY;
       ready += wave->status == WAVE_READY;
       sleeping += event == IR_SLEEP;

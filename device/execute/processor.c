@@ -46,14 +46,14 @@ processor_create (const struct gcn_arch *arch, struct space *space, struct gcn_e
   if (!read_settings (&settings, err))
     return NULL;
 
+  gcn_fail (err, "the host is out of memory"); /* Unless a step below has more to say.  */
   settings.cache = code_cache_create (arch, space);
-  settings.tier = settings.cache ? tier_create (settings.cache, settings.engine) : NULL;
+  settings.tier = settings.cache ? tier_create (settings.cache, settings.engine, err) : NULL;
   struct processor *processor = settings.tier ? malloc (sizeof *processor) : NULL;
   if (!processor)
     {
       tier_destroy (settings.tier);
       code_cache_destroy (settings.cache);
-      gcn_fail (err, "the host is out of memory");
       return NULL;
     }
   *processor = settings;

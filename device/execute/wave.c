@@ -137,6 +137,12 @@ wave_run (struct wave *wave, int32_t budget)
           tier_declined (processor->tier, code, &wave->state);
           next = run_without_native (wave, code);
         }
+      else if (next >> IR_EVENT_SHIFT == IR_INTERPRET)
+        {
+          wave->location = next & IR_LOCATION_MASK;
+          code = code_find (cache, wave->location);
+          next = code ? interpret (wave, code->block) : wave->location;
+        }
       wave->location = next & IR_LOCATION_MASK;
 
       const enum ir_event event = next >> IR_EVENT_SHIFT;

@@ -11,15 +11,15 @@ IR_INLINE uint64_t
 site_of (const struct ir_node *node, uint64_t block_address)
 {
   const uint64_t address = block_address + node->access.offset;
-  return ir_site (address, ir_window_index (node->access.log2_size, node->op != IR_LOAD, address / 8));
+  return ir_site (0, node, ir_window_index (node->access.log2_size, node->op != IR_LOAD, address / 8));
 }
 
 IR_INLINE void *
 host_address (struct ir_port *port, uint64_t site, uint64_t address)
 {
-  const struct ir_window *window = &port->windows[site >> IR_SITE_WINDOW_SHIFT];
-  return address - window->base < window->limit ? ir_window_host (window, address)
-                                                : port->translate (port, site, address);
+  const struct ir_window *window = &port->windows[ir_site_window (site)];
+  const uint64_t offset = address - window->base;
+  return (offset < window->limit ? window->host : port->translate (port, site, offset)) + offset;
 }
 
 IR_INLINE void
@@ -103,6 +103,7 @@ IR_INLINE uint64_t
 run_scalar (const struct ir_node *node, const union interp_value *values, uint64_t address, struct ir_state *state,
             struct ir_port *port)
 {
+uint32_t *words = (uint32_t *)state;
 #define ARG(index) values[node->arg[index]].scalar
 #define UNTYPED(op) IR_TYPED_OP (op, false)
   switch (IR_TYPED_OP (node->op, node->wide_operands))
@@ -121,9 +122,11 @@ run_scalar (const struct ir_node *node, const union interp_value *values, uint64
     case UNTYPED (IR_CODE_ADDRESS):
       return address + node->imm;
     case UNTYPED (IR_GET):
-      return ((const uint32_t *)state)[node->imm];
+      return words[node->imm] | (node->wide ? (uint64_t)words[ir_upper_word (node->imm)] << 32 : 0);
     case UNTYPED (IR_PUT):
-      return ((uint32_t *)state)[node->imm] = ARG (0);
+      if (node->wide)
+        words[ir_upper_word (node->imm)] = ARG (0) >> 32;
+      return words[node->imm] = ARG (0);
     case UNTYPED (IR_EXTRACT):
       return node->wide ? ((const uint64_t *)values[node->arg[0]].lanes)[node->imm]
                         : ((const uint32_t *)values[node->arg[0]].lanes)[node->imm];
@@ -171,6 +174,7 @@ interp_run (const struct ir_block *block, uint64_t address, struct ir_state *sta
             struct interp_scratch *scratch)
 {
   scratch->values[0].scalar = 0;
+  port->code_address = address;
   run_nodes (block, address, state, port, scratch);
 
   if (block->linkage == IR_CALL)

@@ -86,9 +86,15 @@ ir_is_const (const struct ir_builder *b, ir_ref value, uint64_t constant)
 }
 
 ir_ref
+ir_get_word (struct ir_builder *b, uint32_t word, bool wide)
+{
+  return ir_intern (b, (struct ir_node){ .op = IR_GET, .wide = wide, .imm = word });
+}
+
+ir_ref
 ir_get_scalar (struct ir_builder *b, uint32_t reg)
 {
-  return b->scalar[reg] ?: ir_intern (b, (struct ir_node){ .op = IR_GET, .imm = ir_scalar_word (reg) });
+  return b->scalar[reg] ?: ir_get_word (b, ir_scalar_word (reg), false);
 }
 
 ir_ref
@@ -115,91 +121,4 @@ ir_memory (struct ir_builder *b, enum ir_op op, struct ir_access access, ir_ref 
                                          .vector = mask != 0,
                                          .arg = { address, mask, data, expected },
                                          .access = access });
-}
-
-static void
-put_word (struct ir_builder *b, uint32_t word, ir_ref value)
-{
-  if (b->nodes[value].op != IR_GET || b->nodes[value].imm != word)
-    append (b, &(struct ir_node){ .op = IR_PUT, .arg = { value }, .imm = word });
-}
-
-/* Whether REG differs from its old value in single lanes only, as it does in scalar code.  */
-static bool
-changed_by_lanes (const struct ir_builder *b, uint32_t reg)
-{
-  const struct ir_node *node = &b->nodes[b->vector[reg]];
-  while (node->op == IR_INSERT)
-    node = &b->nodes[node->arg[0]];
-  return node->op == IR_GET_VECTOR && node->imm == reg;
-}
-
-static void
-put_vector (struct ir_builder *b, uint32_t reg)
-{
-  if (!changed_by_lanes (b, reg))
-    {
-      append (b, &(struct ir_node){ .op = IR_PUT_VECTOR, .vector = true, .arg = { b->vector[reg] }, .imm = reg });
-      return;
-    }
-  uint64_t written = 0;
-  for (const struct ir_node *node = &b->nodes[b->vector[reg]]; node->op == IR_INSERT; node = &b->nodes[node->arg[0]])
-    {
-      if (!(written >> node->imm & 1))
-        put_word (b, reg * IR_LANES + node->imm, node->arg[1]);
-      written |= UINT64_C (1) << node->imm;
-    }
-}
-
-/* Returns the first PUT.  */
-static uint32_t
-put_registers (struct ir_builder *b)
-{
-  for (uint32_t reg = 0; reg < IR_VECTOR_REGISTERS; reg++)
-    b->vector[reg] = ir_splat (b, b->vector[reg]);
-  const uint32_t first = b->count;
-  for (uint32_t reg = 0; reg < IR_SCALAR_REGISTERS; reg++)
-    if (b->scalar[reg])
-      put_word (b, ir_scalar_word (reg), b->scalar[reg]);
-  for (uint32_t reg = 0; reg < IR_VECTOR_REGISTERS; reg++)
-    if (b->vector[reg])
-      put_vector (b, reg);
-  return first;
-}
-
-struct ir_block *
-ir_finish (struct ir_builder *b, const struct ir_block *exit)
-{
-  const uint32_t first_put = put_registers (b);
-
-  /* Holds first whether a node is live, then its new index.  */
-  ir_ref *kept = memset (b->low_half, 0, b->count * sizeof *kept);
-  kept[0] = kept[exit->value] = true;
-  uint32_t live = 0;
-  for (uint32_t i = b->count; i-- > 0;)
-    if (kept[i] || b->nodes[i].op >= IR_FIRST_EFFECT)
-      {
-        kept[i] = true;
-        live++;
-        for (size_t k = 0; k < 4; k++)
-          kept[b->nodes[i].arg[k]] = true;
-      }
-
-  struct ir_block *block = malloc (sizeof *block + live * sizeof *block->nodes);
-  if (!block)
-    return NULL;
-  *block = *exit;
-  block->node_count = 0;
-  for (uint32_t i = 0; i < b->count; i++)
-    if (kept[i])
-      {
-        kept[i] = block->node_count++;
-        struct ir_node *node = &block->nodes[kept[i]];
-        *node = b->nodes[i];
-        for (size_t k = 0; k < 4; k++)
-          node->arg[k] = kept[node->arg[k]];
-      }
-  block->first_put = live - (b->count - first_put);
-  block->value = kept[exit->value];
-  return block;
 }

@@ -31,6 +31,7 @@ ir_ref ir_code_address (struct ir_builder *b, uint64_t offset);
 ir_ref ir_lane_id (struct ir_builder *b);
 bool ir_is_const (const struct ir_builder *b, ir_ref value, uint64_t constant);
 
+ir_ref ir_get_word (struct ir_builder *b, uint32_t word, bool wide);
 ir_ref ir_get_scalar (struct ir_builder *b, uint32_t reg);
 ir_ref ir_get_vector (struct ir_builder *b, uint32_t reg);
 

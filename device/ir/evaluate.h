@@ -4,8 +4,9 @@
 
 #include <math.h>
 
-/* Builds a function once for each level of the host's vector extensions.  */
-#ifdef __x86_64__
+/* Builds a function once for each level of the host's vector extensions.  The choice among them is made before
+   ThreadSanitizer can run.  */
+#if defined __x86_64__ && !defined __SANITIZE_THREAD__
 #define IR_VECTORISED __attribute__ ((target_clones ("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 #else
 #define IR_VECTORISED

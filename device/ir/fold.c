@@ -40,11 +40,34 @@ fold_low_half (struct ir_builder *b, ir_ref x)
   const enum ir_op op = b->nodes[x].op;
   if (op == IR_PACK)
     return ir_operand (b, x, 0);
+  if (op == IR_GET)
+    return ir_get_word (b, b->nodes[x].imm, false);
   if (op != IR_ADD && op != IR_SUB && op != IR_MUL)
     return 0;
   if (!b->low_half[x])
     b->low_half[x] = ir_op2 (b, op, ir_op1 (b, IR_LO, ir_operand (b, x, 0)), ir_op1 (b, IR_LO, ir_operand (b, x, 1)));
   return b->low_half[x];
+}
+
+static ir_ref
+fold_high_half (struct ir_builder *b, ir_ref x)
+{
+  if (is (b, x, IR_GET))
+    return ir_get_word (b, ir_upper_word (b->nodes[x].imm), false);
+  return is (b, x, IR_PACK) ? ir_operand (b, x, 1) : 0;
+}
+
+/* GCC gets the upper half of a signed X * C from the unsigned one, by subtracting C if X is negative.  */
+static ir_ref
+fold_signed_product (struct ir_builder *b, ir_ref high, ir_ref correction)
+{
+  if (!is (b, high, IR_HI) || !is (b, correction, IR_AND) || !is (b, ir_operand (b, correction, 0), IR_SAR))
+    return 0;
+  const ir_ref x = ir_operand (b, ir_operand (b, correction, 0), 0), factor = ir_operand (b, correction, 1);
+  if (ir_operand (b, correction, 0) != ir_op_imm (b, IR_SAR, x, 31)
+      || ir_operand (b, high, 0) != ir_op2 (b, IR_MUL, ir_zero_extend (b, x), ir_zero_extend (b, factor)))
+    return 0;
+  return ir_op1 (b, IR_HI, ir_op2 (b, IR_MUL, ir_sign_extend (b, x), ir_zero_extend (b, factor)));
 }
 
 static bool
@@ -58,6 +81,10 @@ fold_pack (struct ir_builder *b, ir_ref lo, ir_ref hi)
 {
   if (are_halves (b, lo, hi))
     return ir_operand (b, hi, 0);
+  const uint32_t word = b->nodes[lo].imm;
+  if (is (b, lo, IR_GET) && is (b, hi, IR_GET) && ir_cell_of_word (word) != IR_NO_CELL && ir_cell_of_word (word) % 2 == 0
+      && b->nodes[hi].imm == ir_upper_word (word))
+    return ir_get_word (b, word, true);
   if (is (b, lo, IR_SELECT) && is (b, hi, IR_SELECT) && ir_operand (b, lo, 0) == ir_operand (b, hi, 0))
     return ir_select (b, ir_operand (b, lo, 0), ir_op2 (b, IR_PACK, ir_operand (b, lo, 1), ir_operand (b, hi, 1)),
                       ir_op2 (b, IR_PACK, ir_operand (b, lo, 2), ir_operand (b, hi, 2)));
@@ -113,7 +140,9 @@ fold (struct ir_builder *b, enum ir_op op, ir_ref x, ir_ref y)
   if (op == IR_LO)
     return fold_low_half (b, x);
   if (op == IR_HI)
-    return is (b, x, IR_PACK) ? ir_operand (b, x, 1) : 0;
+    return fold_high_half (b, x);
+  if (op == IR_SUB && !is (b, y, IR_CONST))
+    return fold_signed_product (b, x, y);
   if (op == IR_PACK)
     return fold_pack (b, x, y);
   if ((op == IR_AND || op == IR_OR) && x == y)
@@ -163,7 +192,7 @@ ir_extract (struct ir_builder *b, ir_ref vector, uint32_t lane)
   switch (node.op)
     {
     case IR_GET_VECTOR:
-      return ir_intern (b, (struct ir_node){ .op = IR_GET, .imm = node.imm * IR_LANES + lane });
+      return ir_get_word (b, node.imm * IR_LANES + lane, false);
     case IR_INSERT:
       return node.imm == lane ? node.arg[1] : ir_extract (b, ir_operand (b, vector, 0), lane);
     case IR_LO:

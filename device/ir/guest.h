@@ -12,7 +12,7 @@ typedef uint64_t guest_u64 __attribute__ ((aligned (1), may_alias));
 static inline void *
 ir_window_host (const struct ir_window *window, uint64_t address)
 {
-  return (void *)(uintptr_t)(address + window->to_host);
+  return window->host + (address - window->base);
 }
 
 GUEST_ACCESS uint64_t

@@ -39,6 +39,35 @@ ir_scalar_word (uint32_t reg)
   return IR_FIRST_SCALAR_WORD + 2 * reg;
 }
 
+/* Scalar code keeps its values in the scalar registers and in lane 0 of the vector ones.  These words are called cells,
+   and an even cell pairs with the next to hold 64 bits.  */
+enum
+{
+  IR_CELLS = IR_VECTOR_REGISTERS + IR_SCALAR_REGISTERS,
+  IR_NO_CELL = IR_CELLS
+};
+
+static inline uint32_t
+ir_cell_of_word (uint32_t word)
+{
+  if (word >= IR_FIRST_SCALAR_WORD)
+    return IR_VECTOR_REGISTERS + (word - IR_FIRST_SCALAR_WORD) / 2;
+  return word % IR_LANES == 0 ? word / IR_LANES : IR_NO_CELL;
+}
+
+static inline uint32_t
+ir_word_of_cell (uint32_t cell)
+{
+  return cell < IR_VECTOR_REGISTERS ? cell * IR_LANES : ir_scalar_word (cell - IR_VECTOR_REGISTERS);
+}
+
+/* The word that pairs with the even cell at WORD.  */
+static inline uint32_t
+ir_upper_word (uint32_t word)
+{
+  return word + (word < IR_FIRST_SCALAR_WORD ? IR_LANES : 2);
+}
+
 enum ir_op
 {
 #define IR_OP(name, operands, result, meaning) IR_##name,
@@ -47,7 +76,7 @@ enum ir_op
   IR_SELECT, /* The second operand where the first, a flag, is set; else the third.  */
   IR_CONST,
   IR_CODE_ADDRESS, /* The block's address plus IMM.  */
-  IR_GET,          /* Word IMM of the state.  */
+  IR_GET,          /* Word IMM of the state or, if wide, the pair that starts there.  */
   IR_GET_VECTOR,   /* Vector register IMM.  */
   IR_LANE_ID,
   IR_SPLAT,
@@ -132,7 +161,8 @@ enum ir_event
   IR_TRAP,
   IR_ILLEGAL,
   IR_CODE_CHANGED,
-  IR_DECLINED /* Compiled code found its assumptions false, and did nothing.  */
+  IR_INTERPRET, /* Compiled code met a rare case, and leaves the next block to the interpreter.  */
+  IR_DECLINED /* The same, because what it assumes of the registers on entry was false.  */
 };
 
 /* A location is an instruction's address plus, in the low bits, a variant that the lifter chose.  Engines return the
@@ -170,7 +200,7 @@ struct ir_block
   int64_t target[2]; /* Locations, less the block's address.  */
   uint32_t code_size;
   uint16_t node_count;
-  ir_ref first_put; /* The PUTs come last.  */
+  ir_ref first_put; /* The PUTs come last, those of vectors before those of words.  */
   ir_ref value;
   uint16_t exit, linkage, event;
   struct ir_node nodes[];

@@ -1,21 +1,45 @@
-/* live.h - Find the register writes that nothing reads.  All registers are live where a region is left.  */
+/* live.h - Find which registers a region still needs at each step, and which cells it can keep out of memory.  */
 #pragma once
 #include "device/ir/region.h"
 
-/* Scalar code writes lane 0 alone, so that lane counts as a register of its own.  */
-enum
+/* A bit for each cell, then one for the other lanes of each vector register.  */
+struct ir_registers
 {
-  IR_LIVE_FIRST_LANES = 0,
-  IR_LIVE_OTHER_LANES = IR_VECTOR_REGISTERS,
-  IR_LIVE_SCALARS = 2 * IR_VECTOR_REGISTERS
+  uint64_t bits[(IR_CELLS + IR_VECTOR_REGISTERS + 63) / 64];
 };
 
-struct ir_live
+enum ir_pair_form
 {
-  uint64_t bits[(IR_LIVE_SCALARS + IR_SCALAR_REGISTERS + 63) / 64];
+  IR_AS_HALVES,
+  IR_AS_INTEGER,
+  IR_AS_DOUBLE
 };
 
-/* Fill AT_STEP, which must be zeroed, with what is live as each step begins.  */
-void ir_region_liveness (const struct ir_region *region, struct ir_live *at_step);
+/* Cells that a region has written and will read again are held in variables, and their memory is out of date.  */
+struct ir_held_pair
+{
+  bool held[2];
+  uint8_t form; /* An enum ir_pair_form; halves unless both are held.  */
+};
 
-bool ir_put_is_live (const struct ir_node *put, const struct ir_live *live);
+/* How things stand as a step begins.  */
+struct ir_step_registers
+{
+  struct ir_registers live;   /* May be read, here or after the region is left.  */
+  struct ir_registers wanted; /* May be read here, and is worth holding until then.  */
+  struct ir_held_pair pairs[IR_CELLS / 2];
+};
+
+/* Fill AT_STEP, which has a zeroed entry for each known step.  */
+void ir_region_registers (const struct ir_region *region, struct ir_step_registers *at_step);
+
+static inline bool
+ir_registers_have (const struct ir_registers *set, uint32_t bit)
+{
+  return set->bits[bit / 64] >> bit % 64 & 1;
+}
+
+bool ir_put_is_live (const struct ir_node *put, const struct ir_registers *live);
+
+/* The cells that NODE, a GET or PUT of either kind, touches: COUNT of them from the one returned.  */
+uint32_t ir_cells_of (const struct ir_node *node, uint32_t *count);

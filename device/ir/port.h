@@ -9,7 +9,7 @@ struct ir_window
 {
   uint64_t base;
   uint64_t limit; /* An access may start at up to LIMIT - 1 bytes past BASE.  */
-  uint64_t to_host;
+  uint8_t *host;  /* Of BASE.  */
   bool listed; /* The machine's.  */
 };
 
@@ -19,7 +19,8 @@ enum
   IR_WINDOW_SIZES = 10, /* 1 to 512 bytes.  */
   IR_WINDOWS_PER_KIND = 256,
   IR_WINDOWS = 2 * IR_WINDOW_SIZES * IR_WINDOWS_PER_KIND,
-  IR_SITE_WINDOW_SHIFT = 48,
+  IR_SITE_ATOMIC = 1 << 13,
+  IR_SITE_OFFSET_SHIFT = 14,
   IR_MAX_CALLS = 255
 };
 
@@ -41,16 +42,29 @@ ir_window_writes (uint32_t window)
   return window / IR_WINDOWS_PER_KIND % 2;
 }
 
-/* A site is an instruction's address together with its window.  */
+/* A site is a window, whether the access is atomic, and where its instruction is from the port's CODE_ADDRESS.  */
 static inline uint64_t
-ir_site (uint64_t address, uint32_t window)
+ir_site (int64_t block_offset, const struct ir_node *access, uint32_t window)
 {
-  return address + ((uint64_t)window << IR_SITE_WINDOW_SHIFT);
+  return (uint64_t)(block_offset + access->access.offset) << IR_SITE_OFFSET_SHIFT | (access->op == IR_ATOMIC ? IR_SITE_ATOMIC : 0) | window;
+}
+
+static inline uint32_t
+ir_site_window (uint64_t site)
+{
+  return site % IR_SITE_ATOMIC;
+}
+
+static inline int64_t
+ir_site_offset (uint64_t site)
+{
+  return (int64_t)site >> IR_SITE_OFFSET_SHIFT;
 }
 
 struct ir_port
 {
-  void *(*translate) (struct ir_port *port, uint64_t site, uint64_t address);
+  /* For an access at OFFSET from the window's base, which is not in it.  Returns its host address less OFFSET.  */
+  uint8_t *(*translate) (struct ir_port *port, uint64_t site, uint64_t offset);
 
   /* Load or store the lanes of MASK.  DATA has 8 bytes a lane for accesses of 8 bytes, else 4.  RUN_WINDOW, unless 0,
      is moved to where the first lane went.  */
@@ -72,6 +86,8 @@ struct ir_port
   uint64_t (*evaluate) (uint32_t typed_op, uint64_t a, uint64_t b, uint64_t c);
   void (*evaluate_lanes) (uint32_t typed_op, void *out, const void *a, const void *b, const void *c);
   void (*permute_lanes) (bool wide, void *out, const void *values, const uint32_t *lanes);
+
+  uint64_t code_address; /* Engines set it to that of the block or region in hand.  */
 
   /* The return addresses of the calls in progress.  Deeper ones share the last slot.  */
   uint32_t call_depth;

@@ -9,8 +9,8 @@ struct ir_shape
   int32_t stride;
   bool affine;
   bool from_zero; /* Lane 0 holds 0.  */
-  bool guarded;   /* Affine only if the 32-bit values that it was widened from do not wrap around.  */
-  bool unused;
+  bool guarded;   /* Affine only if a check made where it is used holds (see shape.h).  */
+  bool late;      /* It depends on what its block loads.  */
 };
 
 enum
@@ -28,7 +28,9 @@ struct ir_step
 
 struct ir_region
 {
-  uint32_t size, step_count;
+  uint32_t size;
+  /* The steps from STEP_COUNT on are not compiled.  They follow the ways out, to show which registers are dead there.  */
+  uint16_t step_count, known_count;
   struct ir_shape assumed[IR_VECTOR_REGISTERS]; /* Checked on entry.  */
   struct ir_step steps[];
 };
@@ -37,6 +39,14 @@ static inline const struct ir_block *
 ir_step_block (const struct ir_region *region, uint32_t step)
 {
   return (const void *)((const uint8_t *)region + region->steps[step].block);
+}
+
+/* The compiled step that follows STEP on SIDE, or IR_LEAVE.  */
+static inline int32_t
+ir_step_next (const struct ir_region *region, uint32_t step, uint32_t side)
+{
+  const int32_t next = region->steps[step].next[side];
+  return next < region->step_count ? next : IR_LEAVE;
 }
 
 /* A compiled region.  ADDRESS is that of its entry.  Returns the next location and the event.  */

@@ -62,8 +62,17 @@ scaled (struct ir_shape shape, const struct ir_node *node, const struct ir_node 
   return factor == (int32_t)factor ? affine (shape.stride * factor, shape.from_zero, shape.guarded) : varying;
 }
 
+bool
+ir_shape_needs_check (const struct ir_node *node, const struct ir_shape *shapes)
+{
+  const struct ir_shape a = shapes[node->arg[0]], b = shapes[node->arg[1]];
+  if (node->op == IR_PACK)
+    return a.stride < 0 || (a.stride > 0 && !a.from_zero);
+  return (node->op == IR_HI || node->op == IR_CARRY) && (a.stride != 0 || b.stride != 0);
+}
+
 static struct ir_shape
-node_shape (const struct ir_block *block, const struct ir_node *node, const struct ir_shape *shapes)
+node_shape (const struct ir_block *block, const struct ir_node *node, const struct ir_shape *shapes, bool late)
 {
   const struct ir_shape a = shapes[node->arg[0]], b = shapes[node->arg[1]];
   const bool guarded = a.guarded || b.guarded, from_zero = a.from_zero && b.from_zero;
@@ -87,10 +96,14 @@ node_shape (const struct ir_block *block, const struct ir_node *node, const stru
       return scaled (a, node, constant_of (block, node->arg[1]));
     case IR_LO:
       return a;
+    case IR_HI:
+      return late ? varying : affine (0, false, false);
+    case IR_CARRY:
+      return late || !b.affine ? varying : affine (0, false, false);
     case IR_PACK:
       if (!ir_is_sign_extension (block, node) && !(b.affine && b.stride == 0))
         return varying;
-      return affine (a.stride, from_zero, guarded || !a.from_zero || a.stride < 0);
+      return affine (a.stride, from_zero, guarded || (a.late && ir_shape_needs_check (node, shapes)));
     default:
       return varying;
     }
@@ -99,12 +112,17 @@ node_shape (const struct ir_block *block, const struct ir_node *node, const stru
 void
 ir_block_shapes (const struct ir_block *block, const ir_register_shapes registers, struct ir_shape *shapes)
 {
-  for (uint32_t i = 0; i < block->node_count; i++)
+  shapes[0] = varying;
+  for (uint32_t i = 1; i < block->node_count; i++)
     {
       const struct ir_node *node = &block->nodes[i];
+      bool late = node->op >= IR_FIRST_EFFECT;
+      for (size_t k = 0; k < 4; k++)
+        late |= shapes[node->arg[k]].late;
       shapes[i] = node->op == IR_GET_VECTOR ? registers[node->imm]
-                  : node->vector            ? node_shape (block, node, shapes)
+                  : node->vector            ? node_shape (block, node, shapes, late)
                                             : varying;
+      shapes[i].late = late;
     }
 }
 
@@ -118,7 +136,7 @@ shapes_after (const struct ir_block *block, const ir_register_shapes before, ir_
     if (put->op == IR_PUT_VECTOR)
       after[put->imm] = shapes[put->arg[0]].guarded ? varying : shapes[put->arg[0]];
     else if (put->imm < IR_FIRST_SCALAR_WORD)
-      after[put->imm / IR_LANES] = varying;
+      after[put->imm / IR_LANES] = after[put->imm / IR_LANES + put->wide] = varying;
 }
 
 /* Returns whether KNOWN changed.  */
@@ -153,7 +171,7 @@ ir_region_shapes (const struct ir_region *region, ir_register_shapes *at_step)
           shapes_after (ir_step_block (region, step), at_step[step], after);
           for (size_t k = 0; k < 2; k++)
             {
-              const int32_t next = region->steps[step].next[k];
+              const int32_t next = ir_step_next (region, step, k);
               if (next == IR_LEAVE || !meet_registers (at_step[next], after, !reached[next]))
                 continue;
               reached[next] = stale[next] = true;
@@ -179,7 +197,7 @@ needed_before (const struct ir_block *block, register_set needed)
         {
           bool *reg = &needed[node->op == IR_PUT ? node->imm / IR_LANES : node->imm];
           feeds_address[node->arg[0]] |= *reg && node->vector;
-          *reg = false;
+          reg[0] = reg[node->wide] = false;
         }
       else if (node->op == IR_LOAD || node->op == IR_STORE)
         feeds_address[node->arg[0]] |= node->vector;
@@ -201,7 +219,7 @@ ir_keep_address_shapes (struct ir_region *region)
         {
           register_set set = { 0 };
           for (size_t k = 0; k < 2; k++)
-            for (uint32_t reg = 0; region->steps[step].next[k] != IR_LEAVE && reg < IR_VECTOR_REGISTERS; reg++)
+            for (uint32_t reg = 0; ir_step_next (region, step, k) != IR_LEAVE && reg < IR_VECTOR_REGISTERS; reg++)
               set[reg] |= needed[region->steps[step].next[k]][reg];
           needed_before (ir_step_block (region, step), set);
           changed |= memcmp (set, needed[step], sizeof set) != 0;

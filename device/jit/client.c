@@ -1,6 +1,7 @@
 #include "device/jit/client.h"
 #include "device/jit/launch.h"
 #include "device/jit/protocol.h"
+#include "device/jit/store.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -12,7 +13,9 @@ struct jit_client
 {
   pthread_mutex_t lock;
   int socket;
-  bool interrupted;
+  bool interrupted, located;
+  char compiler[PATH_MAX];
+  struct jit_store store;
 };
 
 bool
@@ -27,12 +30,15 @@ jit_available (void)
 }
 
 struct jit_client *
-jit_client_create (void)
+jit_client_create (struct gcn_error *err)
 {
   struct jit_client *client = malloc (sizeof *client);
   if (client)
     *client = (struct jit_client){ .lock = PTHREAD_MUTEX_INITIALIZER, .socket = -1 };
-  return client;
+  if (client ? jit_store_init (&client->store, err) : gcn_fail (err, "the host is out of memory"))
+    return client;
+  free (client);
+  return NULL;
 }
 
 void
@@ -40,6 +46,7 @@ jit_client_destroy (struct jit_client *client)
 {
   if (client->socket >= 0)
     close (client->socket);
+  jit_store_free (&client->store);
   free (client);
 }
 
@@ -60,48 +67,73 @@ connect_compiler (struct jit_client *client, struct gcn_error *err)
   if (client->interrupted)
     gcn_fail (err, "the device is shutting down");
   else if (client->socket < 0)
-    client->socket = jit_launch_compiler (err);
-  const bool connected = client->socket >= 0;
+    client->socket = jit_launch_compiler (client->compiler, err);
+  const bool connected = !client->interrupted && client->socket >= 0;
   pthread_mutex_unlock (&client->lock);
   return connected;
 }
 
-static bool
-compiler_lost (struct gcn_error *err)
+static void
+disconnect_compiler (struct jit_client *client)
 {
-  return gcn_fail (err, "the compiler softgcn-compile ended unexpectedly");
+  pthread_mutex_lock (&client->lock);
+  close (client->socket);
+  client->socket = -1;
+  pthread_mutex_unlock (&client->lock);
+}
+
+/* Returns *SIZE bytes from malloc, or NULL.  */
+static uint8_t *
+ask_compiler (struct jit_client *client, uint32_t effort, const struct ir_region *region, uint32_t *size, struct gcn_error *err)
+{
+  struct jit_reply reply = { 0 };
+  if (!connect_compiler (client, err))
+    return NULL;
+  const bool replied = jit_send (client->socket, &effort, sizeof effort) && jit_send (client->socket, region, region->size) && jit_receive (client->socket, &reply, sizeof reply);
+  uint8_t *bytes = replied ? malloc (reply.size) : NULL;
+  *size = reply.size;
+  if (!bytes || !jit_receive (client->socket, bytes, reply.size))
+    gcn_fail (err, "%s ended unexpectedly", client->compiler);
+  else if (reply.failed)
+    gcn_fail (err, "%s failed: %.*s", client->compiler, (int)reply.size, bytes);
+  else
+    return bytes;
+  disconnect_compiler (client);
+  free (bytes);
+  return NULL;
 }
 
 static bool
-receive_error (int socket, uint32_t size, struct gcn_error *err)
+make_executable (const uint8_t *bytes, uint32_t size, struct jit_code *code, struct gcn_error *err)
 {
-  char text[sizeof err->message] = "";
-  if (size >= sizeof text || !jit_receive (socket, text, size))
-    return compiler_lost (err);
-  return gcn_fail (err, "softgcn-compile failed: %s", text);
+  void *memory = mmap (NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED)
+    return gcn_fail (err, "no memory for compiled code: %m");
+  *code = (struct jit_code){ memcpy (memory, bytes, size), size };
+  if (mprotect (memory, size, PROT_READ | PROT_EXEC) == 0)
+    return true;
+  gcn_fail (err, "cannot make compiled code executable: %m");
+  jit_code_free (code);
+  return false;
 }
 
 bool
 jit_compile (struct jit_client *client, const struct ir_region *region, struct jit_code *code, struct gcn_error *err)
 {
-  struct jit_reply reply;
-  if (!connect_compiler (client, err))
-    return false;
-  if (!jit_send (client->socket, region, region->size) || !jit_receive (client->socket, &reply, sizeof reply))
-    return compiler_lost (err);
-  if (reply.failed)
-    return receive_error (client->socket, reply.size, err);
-
-  void *memory = mmap (NULL, reply.size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (memory == MAP_FAILED)
-    return gcn_fail (err, "no memory for compiled code: %m");
-  *code = (struct jit_code){ memory, reply.size };
-  const bool ok = jit_receive (client->socket, memory, reply.size)
-                      ? mprotect (memory, reply.size, PROT_READ | PROT_EXEC) == 0
-                            || gcn_fail (err, "cannot make compiled code executable: %m")
-                      : compiler_lost (err);
-  if (!ok)
-    jit_code_free (code);
+  if (!client->located)
+    {
+      if (!jit_find_compiler (client->compiler, err))
+        return false;
+      jit_store_open (&client->store, client->compiler);
+      client->located = true;
+    }
+  uint32_t size;
+  uint8_t *bytes = jit_store_load (&client->store, region, &size);
+  for (uint32_t effort = JIT_OPTIMISED; !bytes && effort < JIT_EFFORTS; effort++)
+    if ((bytes = ask_compiler (client, effort, region, &size, err)))
+    jit_store_save (&client->store, region, bytes, size);
+  const bool ok = bytes && make_executable (bytes, size, code, err);
+  free (bytes);
   return ok;
 }
 

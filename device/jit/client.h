@@ -1,4 +1,4 @@
-/* client.h - Turn regions into host code.
+/* client.h - Turn regions into host code, from the disk cache or the compiler.
 
    LLVM runs in a process of its own, started on first need.  Inside the user's program it would clash with any other
    LLVM there, could not be loaded while a library's constructor offloads, and would be torn down by exit in the middle
@@ -18,7 +18,7 @@ struct jit_code
 /* Whether this build and this processor can compile.  */
 bool jit_available (void);
 
-struct jit_client *jit_client_create (void);
+struct jit_client *jit_client_create (struct gcn_error *err);
 void jit_client_destroy (struct jit_client *client);
 
 /* Make the present and all later compilations fail at once.  The one function that any thread may call.  */

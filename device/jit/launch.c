@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <sched.h>
 #include <signal.h>
 #include <spawn.h>
@@ -30,25 +29,23 @@ remember_library_path (void)
     library_path[0] = '\0';
 }
 
-/* The compiler is beside this library, or above it by up to two directories.  */
-static bool
-find_compiler (char path[PATH_MAX + sizeof COMPILER_NAME])
+bool
+jit_find_compiler (char path[PATH_MAX], struct gcn_error *err)
 {
   char directory[PATH_MAX];
   memcpy (directory, library_path, sizeof directory);
   for (int32_t level = 0; level <= 2 && strrchr (directory, '/'); level++)
     {
       *strrchr (directory, '/') = '\0';
-      snprintf (path, PATH_MAX + sizeof COMPILER_NAME, "%s/" COMPILER_NAME, directory);
-      if (access (path, X_OK) == 0)
+      if (snprintf (path, PATH_MAX, "%s/" COMPILER_NAME, directory) < PATH_MAX && access (path, X_OK) == 0)
         return true;
     }
-  return false;
+  return gcn_fail (err, "cannot find " COMPILER_NAME ", which belongs beside %s", library_path);
 }
 
 struct launch
 {
-  char path[PATH_MAX + sizeof COMPILER_NAME];
+  char *path;
   char *environment[2];
   posix_spawn_file_actions_t files;
   posix_spawnattr_t attributes;
@@ -104,15 +101,10 @@ prepare (struct launch *launch, int socket)
 }
 
 int
-jit_launch_compiler (struct gcn_error *err)
+jit_launch_compiler (char *path, struct gcn_error *err)
 {
-  struct launch launch = { 0 };
+  struct launch launch = { .path = path };
   int sockets[2];
-  if (!find_compiler (launch.path))
-    {
-      gcn_fail (err, "cannot find " COMPILER_NAME ", which belongs beside %s", library_path);
-      return -1;
-    }
   if (socketpair (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
     {
       gcn_fail (err, "cannot open a socket to %s: %m", launch.path);

@@ -1,5 +1,5 @@
 /* space.h - A GPU's address space: which addresses kernels may touch, and the host memory behind each.
-   Bounds are exact to the byte.  Every function is thread-safe.  */
+   Bounds are exact to the byte, but an aligned word that starts in a mapping may be read to its end.  Every function is thread-safe.  */
 #pragma once
 #include <stdbool.h>
 #include <stdint.h>

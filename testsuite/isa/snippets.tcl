@@ -36,8 +36,9 @@ proc assemble_snippets { arch snippets } {
 
 # Gives a result for each of LINES (see run.c), or nothing if ENGINE is not built.
 proc run_snippets { arch engine lines } {
-    set result [gcn_exec [list $::top_builddir/isa-run $arch snippets.bin] -env SOFTGCN_ENGINE=$engine \
-                    -input "[join $lines \n]\n" -timeout 1200]
+    set result [gcn_exec [list $::top_builddir/isa-run $arch snippets.bin] \
+                    -env [list SOFTGCN_ENGINE=$engine SOFTGCN_CACHE_SIZE=0] \
+                    -input "[join $lines \n]\n" -timeout [expr { 120 + [llength $lines] }]]
     set results [split [string trim [dict get $result stdout]] \n]
     if { [dict get $result status] == 77 } {
         gcn_unsupported $results

@@ -1,5 +1,4 @@
 /* control.c - Emit a region's function: its entry checks, its blocks, and the edges that write registers back.  */
-#include "device/ir/live.h"
 #include "device/jit/compiler/emit.h"
 
 #include <stdlib.h>
@@ -8,8 +7,12 @@
 struct flow
 {
   const struct ir_region *region;
-  LLVMBasicBlockRef *starts;
-  const struct ir_live *live;
+  const struct ir_step_registers *registers;
+  struct start
+  {
+    LLVMBasicBlockRef block;
+    struct cells phis;
+  } *starts;
   uint32_t step;
 };
 
@@ -43,6 +46,22 @@ begin_function (struct emitter *e)
     }
 }
 
+/* Whether CELL must be in memory on going to step NEXT, which may be IR_LEAVE or not compiled.  */
+static bool
+must_store (const struct flow *flow, uint32_t cell, int32_t next)
+{
+  return next == IR_LEAVE
+         || (ir_registers_have (&flow->registers[next].live, cell) && !flow->registers[next].pairs[cell / 2].held[cell % 2]);
+}
+
+static void
+store_cells (struct emitter *e, const struct flow *flow, int32_t next, int32_t other)
+{
+  for (uint32_t cell = 0; cell < IR_CELLS; cell++)
+    if (cell_is_held (e, cell) && must_store (flow, cell, next) && must_store (flow, cell, other))
+      store_cell (e, cell);
+}
+
 static void
 leave (struct emitter *e, LLVMValueRef location, enum ir_event event)
 {
@@ -50,14 +69,32 @@ leave (struct emitter *e, LLVMValueRef location, enum ir_event event)
   LLVMBuildRet (e->builder, BUILD (Or, location, constant (e->i64, (uint64_t)event << IR_EVENT_SHIFT)));
 }
 
+/* Go on only if CONDITION holds; else leave for the location of STEP.  */
 static void
-leave_unless (struct emitter *e, LLVMValueRef condition, LLVMBasicBlockRef otherwise, int64_t location,
-              enum ir_event event)
+leave_unless (struct emitter *e, const struct flow *flow, LLVMValueRef condition, uint32_t step, enum ir_event event)
 {
-  LLVMBasicBlockRef out = new_block (e);
-  branch_likely (e, condition, otherwise, out);
+  if (condition == constant (e->i1, true))
+    return;
+  LLVMBasicBlockRef out = new_block (e), on = new_block (e);
+  branch_likely (e, condition, on, out);
+
   LLVMPositionBuilderAtEnd (e->builder, out);
-  leave (e, BUILD (Add, e->entry_address, constant (e->i64, location)), event);
+  const uint32_t mark = e->remembered_count;
+  const struct cells cells = e->cells;
+  for (uint32_t cell = 0; cell < IR_CELLS; cell++)
+    if (cell_is_held (e, cell) && ir_registers_have (&flow->registers[step].live, cell))
+      store_cell (e, cell);
+  leave (e, BUILD (Add, e->entry_address, constant (e->i64, flow->region->steps[step].location)), event);
+  e->cells = cells;
+  forget_since (e, mark);
+  LLVMPositionBuilderAtEnd (e->builder, on);
+}
+
+static void
+enter_step (struct emitter *e, const struct flow *flow, uint32_t step)
+{
+  pass_cells (e, &flow->starts[step].phis);
+  LLVMBuildBr (e->builder, flow->starts[step].block);
 }
 
 static void
@@ -76,8 +113,7 @@ check_assumptions (struct emitter *e, const struct flow *flow)
       differences = BUILD (Or, differences, BUILD (Xor, load (e, type, lanes, 64), expected));
     }
   LLVMValueRef any = call_intrinsic (e, "llvm.vector.reduce.or", type, COUNTED (differences));
-  leave_unless (e, BUILD (ICmp, LLVMIntEQ, any, constant (e->i32, 0)), flow->starts[0], flow->region->steps[0].location,
-                IR_DECLINED);
+  leave_unless (e, flow, BUILD (ICmp, LLVMIntEQ, any, constant (e->i32, 0)), 0, IR_DECLINED);
 }
 
 static void
@@ -101,17 +137,18 @@ track_calls (struct emitter *e)
 static bool
 is_needed (const struct flow *flow, const struct ir_node *put, int32_t next)
 {
-  return next == IR_LEAVE || ir_put_is_live (put, &flow->live[next]);
+  return next == IR_LEAVE || ir_put_is_live (put, &flow->registers[next].live);
 }
 
-/* Write back the registers that are needed at step NEXT and, if SHARED, also at OTHER; or, if not, not at OTHER.  */
+/* Store the vectors and lanes that are needed at step NEXT and, if SHARED, also at OTHER; or, if not, not at OTHER.  */
 static void
-write_back (struct emitter *e, const struct flow *flow, int32_t next, int32_t other, bool shared)
+store_lanes (struct emitter *e, const struct flow *flow, int32_t next, int32_t other, bool shared)
 {
   for (uint32_t i = e->block->first_put; i < e->block->node_count; i++)
     {
       const struct ir_node *put = &e->block->nodes[i];
-      if (is_needed (flow, put, next) && is_needed (flow, put, other) == shared)
+      if ((put->vector || ir_cell_of_word (put->imm) == IR_NO_CELL) && is_needed (flow, put, next)
+          && is_needed (flow, put, other) == shared)
         store (e, integer_of (e, put->arg[0]), state_word (e, put->vector ? put->imm * IR_LANES : put->imm),
                put->vector ? 64 : 4);
     }
@@ -119,31 +156,31 @@ write_back (struct emitter *e, const struct flow *flow, int32_t next, int32_t ot
 
 /* Every loop has an edge that does not go forward, and there the wave pays for its turn.  */
 static void
-go_to (struct emitter *e, const struct flow *flow, int32_t next)
+go_to (struct emitter *e, const struct flow *flow, uint32_t next)
 {
-  if ((uint32_t)next > flow->step)
+  if (next <= flow->step)
     {
-      LLVMBuildBr (e->builder, flow->starts[next]);
-      return;
+      LLVMValueRef counter = byte_offset (e, e->state, offsetof (struct ir_state, budget));
+      LLVMValueRef budget = BUILD (Sub, load (e, e->i32, counter, 4), constant (e->i32, 1));
+      store (e, budget, counter, 4);
+      leave_unless (e, flow, BUILD (ICmp, LLVMIntSGE, budget, constant (e->i32, 0)), next, IR_CONTINUE);
     }
-  LLVMValueRef counter = byte_offset (e, e->state, offsetof (struct ir_state, budget));
-  LLVMValueRef budget = BUILD (Sub, load (e, e->i32, counter, 4), constant (e->i32, 1));
-  store (e, budget, counter, 4);
-  leave_unless (e, BUILD (ICmp, LLVMIntSGE, budget, constant (e->i32, 0)), flow->starts[next],
-                flow->region->steps[next].location, IR_CONTINUE);
+  enter_step (e, flow, next);
 }
 
 static void
 emit_edge (struct emitter *e, const struct flow *flow, const int32_t next[2], uint32_t side)
 {
   const uint32_t mark = e->remembered_count;
-  write_back (e, flow, next[side], next[!side], false);
-  if (next[side] != IR_LEAVE)
+  const struct cells cells = e->cells;
+  store_lanes (e, flow, next[side], next[!side], false);
+  store_cells (e, flow, next[side], next[side]);
+  if (ir_step_next (flow->region, flow->step, side) != IR_LEAVE)
     go_to (e, flow, next[side]);
   else
-    leave (e,
-           e->block->exit == IR_INDIRECT ? integer_of (e, e->block->value) : code_address (e, e->block->target[side]),
+    leave (e, e->block->exit == IR_INDIRECT ? integer_of (e, e->block->value) : code_address (e, e->block->target[side]),
            e->block->event);
+  e->cells = cells;
   forget_since (e, mark);
 }
 
@@ -152,10 +189,12 @@ emit_exit (struct emitter *e, const struct flow *flow)
 {
   const struct ir_block *block = e->block;
   const struct ir_step *step = &flow->region->steps[flow->step];
+  const bool stays[2] = { ir_step_next (flow->region, flow->step, 0) != IR_LEAVE, ir_step_next (flow->region, flow->step, 1) != IR_LEAVE };
   const bool forks = block->exit == IR_BRANCH || (block->exit == IR_INDIRECT && step->next[0] != IR_LEAVE);
   const int32_t next[2] = { step->next[0], step->next[forks] };
   LLVMValueRef value = block->value ? value_of (e, block->value) : NULL;
-  write_back (e, flow, next[0], next[1], true);
+  store_lanes (e, flow, next[0], next[1], true);
+  store_cells (e, flow, next[0], next[1]);
   if (!forks)
     {
       emit_edge (e, flow, next, 0);
@@ -168,9 +207,9 @@ emit_exit (struct emitter *e, const struct flow *flow)
       LLVMValueRef expected = BUILD (Add, e->entry_address, constant (e->i64, flow->region->steps[next[0]].location));
       branch_likely (e, BUILD (ICmp, LLVMIntEQ, as_integer (e, value), expected), sides[0], sides[1]);
     }
-  else if (next[0] == IR_LEAVE && next[1] != IR_LEAVE)
+  else if (stays[1] && !stays[0])
     branch_likely (e, as_condition (e, value), sides[1], sides[0]);
-  else if (next[1] == IR_LEAVE && next[0] != IR_LEAVE)
+  else if (stays[0] && !stays[1])
     branch_likely (e, BUILD (Not, as_condition (e, value)), sides[0], sides[1]);
   else
     LLVMBuildCondBr (e->builder, as_condition (e, value), sides[1], sides[0]);
@@ -190,7 +229,9 @@ emit_step (struct emitter *e, const struct flow *flow, const ir_register_shapes 
   ir_block_shapes (block, registers, e->shapes);
   memset (e->emitted, 0, block->node_count * sizeof *e->emitted);
   e->remembered_count = 0;
-  LLVMPositionBuilderAtEnd (e->builder, flow->starts[flow->step]);
+  e->cells = flow->starts[flow->step].phis;
+  LLVMPositionBuilderAtEnd (e->builder, flow->starts[flow->step].block);
+  leave_unless (e, flow, early_checks (e), flow->step, IR_INTERPRET);
 
   for (uint32_t i = 1; i < block->first_put; i++)
     if (block->nodes[i].op >= IR_FIRST_EFFECT)
@@ -200,6 +241,8 @@ emit_step (struct emitter *e, const struct flow *flow, const ir_register_shapes 
   for (uint32_t i = 1; i < block->first_put; i++)
     if (block->nodes[i].op == IR_GET || block->nodes[i].op == IR_GET_VECTOR)
       (e->shapes[i].affine ? first_lane_of : value_of) (e, i);
+  for (uint32_t i = block->first_put; i < block->node_count; i++)
+    assign_cells (e, &block->nodes[i]);
   emit_exit (e, flow);
 }
 
@@ -208,11 +251,13 @@ emit_region (LLVMContextRef context, const struct ir_region *region)
 {
   struct emitter *e = calloc (1, sizeof *e);
   ir_register_shapes *shapes = calloc (region->step_count, sizeof *shapes);
-  struct ir_live *live = calloc (region->step_count, sizeof *live);
-  if (!e || !shapes || !live)
+  struct ir_step_registers *registers = calloc (region->known_count, sizeof *registers);
+  struct flow flow = { region, registers, calloc (region->step_count, sizeof *flow.starts), 0 };
+  if (!e || !shapes || !registers || !flow.starts)
     abort (); /* As LLVM does.  The device goes on without the compiler.  */
   ir_region_shapes (region, shapes);
-  ir_region_liveness (region, live);
+  ir_region_registers (region, registers);
+  
 
   LLVMModuleRef module = e->module = LLVMModuleCreateWithNameInContext ("region", context);
   e->context = context;
@@ -225,16 +270,22 @@ emit_region (LLVMContextRef context, const struct ir_region *region)
   e->next_window = region->size / sizeof (struct ir_node) * 37;
   begin_function (e);
 
-  LLVMBasicBlockRef starts[region->step_count];
-  struct flow flow = { region, starts, live, 0 };
+  LLVMBasicBlockRef entry = LLVMGetInsertBlock (e->builder);
   for (uint32_t i = 0; i < region->step_count; i++)
-    starts[i] = new_block (e);
+    {
+      LLVMPositionBuilderAtEnd (e->builder, flow.starts[i].block = new_block (e));
+      declare_cells (e, registers[i].pairs, &flow.starts[i].phis);
+    }
+  LLVMPositionBuilderAtEnd (e->builder, entry);
   check_assumptions (e, &flow);
+  store (e, e->entry_address, byte_offset (e, e->port, offsetof (struct ir_port, code_address)), 8);
+  enter_step (e, &flow, 0);
   for (; flow.step < region->step_count; flow.step++)
     emit_step (e, &flow, shapes[flow.step]);
 
   LLVMDisposeBuilder (e->builder);
-  free (live);
+  free (flow.starts);
+  free (registers);
   free (shapes);
   free (e);
   return module;

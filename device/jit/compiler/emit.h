@@ -1,9 +1,10 @@
 /* emit.h - Translate a region into an LLVM function of type ir_native.
 
-   Between blocks the registers are in the wave's state, and LLVM's passes forward or promote them where that pays.
+   Between blocks, vectors are in the wave's state, and so are scalars unless the region will read them again.
    Within a block a pure node is emitted when it is first needed, so a value that only a way out of a loop must write
    back is computed only there.  */
 #pragma once
+#include "device/ir/live.h"
 #include "device/ir/shape.h"
 
 #include <llvm-c/Core.h>
@@ -23,6 +24,22 @@ struct emitted
   LLVMValueRef first_lane, guard;
 };
 
+/* A cell's value: a phi, or a node of the block in hand that may not have been emitted yet.  */
+struct cell_source
+{
+  LLVMValueRef value;
+  ir_ref node;
+};
+
+struct cells
+{
+  struct pair
+  {
+    bool held[2];                        /* Else the cell is in the wave's state.  */
+    struct cell_source whole, halves[2]; /* A half overrides the whole.  */
+  } pairs[IR_CELLS / 2];
+};
+
 struct emitter
 {
   LLVMContextRef context;
@@ -36,6 +53,7 @@ struct emitter
   /* The block in hand.  */
   const struct ir_block *block;
   int64_t block_offset;
+  struct cells cells;
   const struct ir_shape *registers;
   struct ir_shape shapes[IR_MAX_NODES];
   struct emitted emitted[IR_MAX_NODES];
@@ -80,6 +98,16 @@ LLVMValueRef join (struct emitter *e, LLVMValueRef x, LLVMBasicBlockRef from_x, 
 /* lanewise.c: the operations of ops.def, on scalars or vectors.  */
 LLVMValueRef emit_lanewise (struct emitter *e, const struct ir_node *node, LLVMValueRef args[3]);
 LLVMValueRef emit_pack (struct emitter *e, LLVMValueRef low, LLVMValueRef high);
+LLVMValueRef emit_half (struct emitter *e, LLVMValueRef x, bool high);
+
+/* cells.c  */
+LLVMValueRef read_cell (struct emitter *e, uint32_t cell, bool wide);
+bool cell_is_held (const struct emitter *e, uint32_t cell);
+void assign_cells (struct emitter *e, const struct ir_node *put);
+void store_cell (struct emitter *e, uint32_t cell);
+/* Make phis for what a step holds as it begins; pass them their values from the end of the basic block in hand.  */
+void declare_cells (struct emitter *e, const struct ir_held_pair *held, struct cells *cells);
+void pass_cells (struct emitter *e, const struct cells *phis);
 
 /* values.c: pure nodes.  */
 LLVMValueRef value_of (struct emitter *e, ir_ref ref);
@@ -87,6 +115,8 @@ LLVMValueRef integer_of (struct emitter *e, ir_ref ref);
 /* For an affine vector: its first lane, and the condition under which it is affine.  */
 LLVMValueRef first_lane_of (struct emitter *e, ir_ref ref);
 LLVMValueRef guard_of (struct emitter *e, ir_ref ref);
+/* The condition for the shapes of the block that are checked as it begins.  */
+LLVMValueRef early_checks (struct emitter *e);
 /* On leaving a side path, drop what was emitted since REMEMBERED_COUNT was MARK.  */
 void forget_since (struct emitter *e, uint32_t mark);
 LLVMValueRef lanes_of_mask (struct emitter *e, LLVMValueRef mask);

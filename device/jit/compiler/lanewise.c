@@ -93,8 +93,8 @@ float_result (const struct emitter *e, const struct ir_node *node, LLVMValueRef 
                       LLVMTypeOf (like));
 }
 
-static LLVMValueRef
-half (struct emitter *e, LLVMValueRef x, bool high)
+LLVMValueRef
+emit_half (struct emitter *e, LLVMValueRef x, bool high)
 {
   if (!has_lanes (x))
     return BUILD (Trunc, high ? BUILD (LShr, x, constant (e->i64, 32)) : x, e->i32);
@@ -142,7 +142,7 @@ emit_special (struct emitter *e, const struct ir_node *node, LLVMValueRef x, LLV
     {
     case IR_LO:
     case IR_HI:
-      return half (e, x, node->op == IR_HI);
+      return emit_half (e, x, node->op == IR_HI);
     case IR_PACK:
       return ir_is_sign_extension (e->block, node) ? BUILD (SExt, x, shaped_like (e->i64, LLVMTypeOf (x)))
                                                    : emit_pack (e, x, y);

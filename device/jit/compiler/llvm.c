@@ -36,11 +36,12 @@ node_type (const struct emitter *e, const struct ir_node *node)
 LLVMValueRef
 constant (LLVMTypeRef type, uint64_t value)
 {
-  LLVMValueRef lanes[IR_LANES] = { LLVMConstInt (element_type (type), value, false) };
+  const uint32_t unused_bits = 64 - LLVMGetIntTypeWidth (element_type (type));
+  LLVMValueRef scalar = LLVMConstInt (element_type (type), value << unused_bits >> unused_bits, false), lanes[IR_LANES];
   if (!is_vector (type))
-    return lanes[0];
-  for (size_t i = 1; i < IR_LANES; i++)
-    lanes[i] = lanes[0];
+    return scalar;
+  for (size_t i = 0; i < IR_LANES; i++)
+    lanes[i] = scalar;
   return LLVMConstVector (lanes, LLVMGetVectorSize (type));
 }
 
@@ -49,7 +50,7 @@ sequence (LLVMTypeRef element, uint32_t count, uint64_t first, int64_t stride)
 {
   LLVMValueRef lanes[IR_LANES];
   for (uint32_t i = 0; i < count; i++)
-    lanes[i] = LLVMConstInt (element, first + i * stride, false);
+    lanes[i] = constant (element, first + i * stride);
   return LLVMConstVector (lanes, count);
 }
 

@@ -3,32 +3,57 @@
 #include "device/jit/compiler/link.h"
 #include "device/jit/protocol.h"
 
+#include <llvm-c/Support.h>
 #include <llvm-c/Target.h>
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Transforms/PassBuilder.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/time.h>
 #include <unistd.h>
 
-static const char *passes = "early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm)";
-
-static LLVMTargetMachineRef
-host_machine (void)
+static const struct
 {
+  const char *passes;
+  LLVMCodeGenOptLevel level;
+  uint32_t cpu_seconds; /* Some ten times what the largest region needs.  */
+} efforts[JIT_EFFORTS] = {
+  [JIT_OPTIMISED] = { "early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm)", LLVMCodeGenLevelDefault, 5 },
+  [JIT_PLAIN] = { "dce", LLVMCodeGenLevelNone, 30 },
+};
+
+static void
+start_llvm (void)
+{
+  /* GCC has already reduced the loops' strength, and doing it again only adds counters.  */
+  static const char *const options[] = { "softgcn-compile", "-disable-lsr" };
+  LLVMParseCommandLineOptions (sizeof options / sizeof *options, options, NULL);
   LLVMInitializeNativeTarget ();
   LLVMInitializeNativeAsmPrinter ();
+  LLVMInitializeNativeAsmParser ();
+}
+
+static LLVMTargetMachineRef
+host_machine (enum jit_effort effort)
+{
+  static LLVMTargetMachineRef machines[JIT_EFFORTS];
+  if (machines[effort])
+    return machines[effort];
   const char *triple = LLVMGetDefaultTargetTriple ();
   LLVMTargetRef target;
-  if (LLVMGetTargetFromTriple (triple, &target, NULL))
-    return NULL;
-  return LLVMCreateTargetMachine (target, triple, LLVMGetHostCPUName (), LLVMGetHostCPUFeatures (),
-                                  LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelSmall);
+  char *message;
+  if (LLVMGetTargetFromTriple (triple, &target, &message))
+    _exit (1);
+  return machines[effort] = LLVMCreateTargetMachine (target, triple, LLVMGetHostCPUName (), LLVMGetHostCPUFeatures (),
+                                  efforts[effort].level, LLVMRelocPIC, LLVMCodeModelSmall);
 }
 
 static uint8_t *
-generate (LLVMTargetMachineRef machine, LLVMModuleRef module, uint32_t *size, struct gcn_error *err)
+generate (enum jit_effort effort, LLVMModuleRef module, uint32_t *size, struct gcn_error *err)
 {
+  LLVMTargetMachineRef machine = host_machine (effort);
   LLVMTargetDataRef layout = LLVMCreateTargetDataLayout (machine);
   LLVMSetModuleDataLayout (module, layout);
   LLVMDisposeTargetData (layout);
@@ -37,7 +62,7 @@ generate (LLVMTargetMachineRef machine, LLVMModuleRef module, uint32_t *size, st
   LLVMDisposeMessage (triple);
 
   LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions ();
-  LLVMErrorRef error = LLVMRunPasses (module, passes, machine, options);
+  LLVMErrorRef error = LLVMRunPasses (module, efforts[effort].passes, machine, options);
   LLVMDisposePassBuilderOptions (options);
   char *message = error ? LLVMGetErrorMessage (error) : NULL;
   LLVMMemoryBufferRef object;
@@ -52,12 +77,13 @@ generate (LLVMTargetMachineRef machine, LLVMModuleRef module, uint32_t *size, st
 }
 
 static bool
-answer (LLVMTargetMachineRef machine, const struct ir_region *region)
+answer (enum jit_effort effort, const struct ir_region *region)
 {
+  setitimer (ITIMER_VIRTUAL, &(struct itimerval){ .it_value.tv_sec = efforts[effort].cpu_seconds }, NULL);
   LLVMContextRef context = LLVMContextCreate ();
   struct jit_reply reply = { 0 };
   struct gcn_error err;
-  uint8_t *code = generate (machine, emit_region (context, region), &reply.size, &err);
+  uint8_t *code = generate (effort, emit_region (context, region), &reply.size, &err);
   if (!code)
     reply = (struct jit_reply){ .size = strlen (err.message), .failed = true };
   const bool sent = jit_send (STDIN_FILENO, &reply, sizeof reply)
@@ -76,15 +102,16 @@ main (int argc, char **argv)
                argv[0]);
       return 2;
     }
-  LLVMTargetMachineRef machine = host_machine ();
-  bool serving = machine != NULL;
-  for (uint32_t size; serving && jit_receive (STDIN_FILENO, &size, sizeof size);)
+  signal (SIGVTALRM, SIG_DFL);
+  start_llvm ();
+  bool serving = true;
+  for (uint32_t effort, size; serving && jit_receive (STDIN_FILENO, &effort, sizeof effort) && effort < JIT_EFFORTS && jit_receive (STDIN_FILENO, &size, sizeof size);)
     {
       struct ir_region *region = size >= sizeof *region ? malloc (size) : NULL;
       if (!region)
         break;
       region->size = size;
-      serving = jit_receive (STDIN_FILENO, &region->step_count, size - sizeof size) && answer (machine, region);
+      serving = jit_receive (STDIN_FILENO, &region->step_count, size - sizeof size) && answer (effort, region);
       free (region);
     }
   /* LLVM's destructors would only take time.  */

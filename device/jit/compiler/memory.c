@@ -11,27 +11,22 @@ next_window (struct emitter *e, uint32_t log2_size, const struct ir_node *node)
 static LLVMValueRef
 site (struct emitter *e, const struct ir_node *node, uint32_t window)
 {
-  return code_address (e, (int64_t)ir_site (node->access.offset, window));
+  return constant (e->i64, ir_site (e->block_offset, node, window));
+}
+
+#define WINDOW_FIELD(type, window, field)                                                                              \
+  load (e, type, byte_offset (e, e->port, offsetof (struct ir_port, windows[window].field)), 8)
+
+static LLVMValueRef
+in_window (struct emitter *e, uint32_t window, LLVMValueRef offset)
+{
+  return BUILD (ICmp, LLVMIntULT, offset, WINDOW_FIELD (e->i64, window, limit));
 }
 
 static LLVMValueRef
-window_field (struct emitter *e, uint32_t window, size_t field)
+advance (struct emitter *e, LLVMValueRef pointer, LLVMValueRef bytes)
 {
-  return load (e, e->i64, byte_offset (e, e->port, offsetof (struct ir_port, windows[window]) + field), 8);
-}
-
-static LLVMValueRef
-in_window (struct emitter *e, uint32_t window, LLVMValueRef address)
-{
-  LLVMValueRef offset = BUILD (Sub, address, window_field (e, window, offsetof (struct ir_window, base)));
-  return BUILD (ICmp, LLVMIntULT, offset, window_field (e, window, offsetof (struct ir_window, limit)));
-}
-
-static LLVMValueRef
-host_pointer (struct emitter *e, uint32_t window, LLVMValueRef address)
-{
-  return BUILD (IntToPtr, BUILD (Add, address, window_field (e, window, offsetof (struct ir_window, to_host))),
-                e->pointer);
+  return BUILD (GEP2, LLVMInt8TypeInContext (e->context), pointer, COUNTED (bytes));
 }
 
 static LLVMTypeRef
@@ -49,20 +44,46 @@ plain_access (struct emitter *e, const struct ir_node *node, LLVMTypeRef type, L
   return data ? NULL : BUILD (ZExtOrBitCast, access, shaped_like (element_type (node_type (e, node)), type));
 }
 
+/* The port's translate behind a calling convention that saves all registers, so that a miss costs the path around it
+   neither registers nor compile time.  */
 static LLVMValueRef
-scalar_access (struct emitter *e, const struct ir_node *node, LLVMValueRef data)
+translator (struct emitter *e)
+{
+  LLVMValueRef function = LLVMGetNamedFunction (e->module, "translate");
+  if (function)
+    return function;
+  LLVMTypeRef parameters[] = { e->pointer, e->i64, e->i64 };
+  function = LLVMAddFunction (e->module, "translate", LLVMFunctionType (e->pointer, parameters, 3, false));
+  LLVMSetLinkage (function, LLVMInternalLinkage);
+  LLVMSetFunctionCallConv (function, LLVMPreserveAllCallConv);
+  LLVMAddAttributeAtIndex (function, LLVMAttributeFunctionIndex, attribute (e, "nounwind", 0));
+
+  LLVMBasicBlockRef resume = LLVMGetInsertBlock (e->builder);
+  LLVMValueRef port = e->port;
+  LLVMPositionBuilderAtEnd (e->builder, LLVMAppendBasicBlockInContext (e->context, function, ""));
+  e->port = LLVMGetParam (function, 0);
+  LLVMBuildRet (e->builder, CALL_PORT (e->pointer, translate, e->port, LLVMGetParam (function, 1), LLVMGetParam (function, 2)));
+  e->port = port;
+  LLVMPositionBuilderAtEnd (e->builder, resume);
+  return function;
+}
+
+static LLVMValueRef
+scalar_pointer (struct emitter *e, const struct ir_node *node)
 {
   const uint32_t window = next_window (e, node->access.log2_size, node);
-  LLVMValueRef address = integer_of (e, node->arg[0]), hit = host_pointer (e, window, address);
+  LLVMValueRef offset = BUILD (Sub, integer_of (e, node->arg[0]), WINDOW_FIELD (e->i64, window, base));
+  LLVMValueRef host = WINDOW_FIELD (e->pointer, window, host), translate = translator (e);
   LLVMBasicBlockRef before = LLVMGetInsertBlock (e->builder), miss = new_block (e), after = new_block (e);
-  branch_likely (e, in_window (e, window, address), after, miss);
+  branch_likely (e, in_window (e, window, offset), after, miss);
 
   LLVMPositionBuilderAtEnd (e->builder, miss);
-  LLVMValueRef translated = CALL_PORT (e->pointer, translate, e->port, site (e, node, window), address);
+  LLVMValueRef moved = BUILD (Call2, LLVMGlobalGetValueType (translate), translate, COUNTED (e->port, site (e, node, window), offset));
+  LLVMSetInstructionCallConv (moved, LLVMPreserveAllCallConv);
   LLVMBuildBr (e->builder, after);
 
   LLVMPositionBuilderAtEnd (e->builder, after);
-  return plain_access (e, node, memory_type (e, node), join (e, hit, before, translated, miss), data);
+  return advance (e, join (e, host, before, moved, miss), offset);
 }
 
 /* With BY_FIRST_LANE, the lanes are known to be adjacent.  */
@@ -122,10 +143,11 @@ run_access (struct emitter *e, const struct ir_node *node, LLVMValueRef data)
   const uint32_t log2_lanes = 31 - __builtin_clz (2 * (count ?: IR_LANES) - 1);
   const uint32_t window = next_window (e, node->access.log2_size + log2_lanes, node);
   LLVMBasicBlockRef hit = new_block (e), miss = new_block (e), after = new_block (e);
-  branch_likely (e, BUILD (And, in_window (e, window, address), guard_of (e, node->arg[0])), hit, miss);
+  LLVMValueRef offset = BUILD (Sub, address, WINDOW_FIELD (e->i64, window, base));
+  branch_likely (e, BUILD (And, in_window (e, window, offset), guard_of (e, node->arg[0])), hit, miss);
 
   LLVMPositionBuilderAtEnd (e->builder, hit);
-  LLVMValueRef pointer = host_pointer (e, window, address);
+  LLVMValueRef pointer = advance (e, WINDOW_FIELD (e->pointer, window, host), offset);
   LLVMValueRef fast
       = count ? leading_access (e, node, pointer, count, data) : masked_access (e, node, pointer, mask, data);
   LLVMBuildBr (e->builder, after);
@@ -157,6 +179,15 @@ atomic (struct emitter *e, const struct ir_node *node, LLVMValueRef data)
   return load (e, node_type (e, node), e->buffers[1], 64);
 }
 
+/* GCC makes nearly every atomic update from this one.  */
+static LLVMValueRef
+compare_swap (struct emitter *e, const struct ir_node *node, LLVMValueRef data)
+{
+  LLVMValueRef expected = integer_of (e, node->arg[3]);
+  LLVMValueRef outcome = LLVMBuildAtomicCmpXchg (e->builder, scalar_pointer (e, node), expected, data, LLVMAtomicOrderingSequentiallyConsistent, LLVMAtomicOrderingSequentiallyConsistent, false);
+  return BUILD (ExtractValue, outcome, 0);
+}
+
 LLVMValueRef
 emit_effect (struct emitter *e, const struct ir_node *node)
 {
@@ -166,10 +197,12 @@ emit_effect (struct emitter *e, const struct ir_node *node)
     return CALL_PORT (e->i64, clock, constant (e->i64, node->imm));
 
   LLVMValueRef data = node->arg[2] ? integer_of (e, node->arg[2]) : NULL;
+  if (node->op == IR_ATOMIC && !node->vector && node->access.atomic == IR_ATOMIC_COMPARE_SWAP)
+    return compare_swap (e, node, data);
   if (node->op == IR_ATOMIC)
     return atomic (e, node, data);
   if (!node->vector)
-    return scalar_access (e, node, data);
+    return plain_access (e, node, memory_type (e, node), scalar_pointer (e, node), data);
   /* Nothing that emitting a node calls may come between filling the buffers and using them.  */
   integer_of (e, node->arg[1]);
   const struct ir_shape shape = e->shapes[node->arg[0]];

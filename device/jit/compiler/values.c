@@ -13,11 +13,26 @@ state_word (struct emitter *e, uint64_t word)
   return byte_offset (e, e->state, 4 * word);
 }
 
+/* Hides where MASK came from.  LLVM 19's x86 back end never finishes on some masks that went from lanes to bits, through
+   an AND, and back.  */
+static LLVMValueRef
+opaque (struct emitter *e, LLVMValueRef mask)
+{
+  static const char constraints[] = "=r,0";
+  LLVMTypeRef type = LLVMFunctionType (e->i64, &e->i64, 1, false);
+  LLVMValueRef nothing = LLVMGetInlineAsm (type, "", 0, constraints, sizeof constraints - 1, false, false, LLVMInlineAsmDialectATT, false);
+  LLVMValueRef call = BUILD (Call2, type, nothing, COUNTED (mask));
+  static const char *const pure[] = { "memory", "nounwind", "willreturn" };
+  for (size_t i = 0; i < sizeof pure / sizeof *pure; i++)
+    LLVMAddCallSiteAttribute (call, LLVMAttributeFunctionIndex, attribute (e, pure[i], 0));
+  return call;
+}
+
 LLVMValueRef
 lanes_of_mask (struct emitter *e, LLVMValueRef mask)
 {
   if (!LLVMIsAConstantInt (mask))
-    return BUILD (BitCast, mask, LLVMVectorType (e->i1, IR_LANES));
+    return BUILD (BitCast, opaque (e, mask), LLVMVectorType (e->i1, IR_LANES));
   LLVMValueRef lanes[IR_LANES];
   for (uint32_t lane = 0; lane < IR_LANES; lane++)
     lanes[lane] = constant (e->i1, LLVMConstIntGetZExtValue (mask) >> lane & 1);
@@ -25,12 +40,22 @@ lanes_of_mask (struct emitter *e, LLVMValueRef mask)
 }
 
 static LLVMValueRef
-read_word (struct emitter *e, uint64_t word)
+read_word (struct emitter *e, uint64_t word, bool wide)
 {
-  const struct ir_shape *shape = word < IR_FIRST_SCALAR_WORD ? &e->registers[word / IR_LANES] : NULL;
+  const struct ir_shape *shape = word < IR_FIRST_SCALAR_WORD && !wide ? &e->registers[word / IR_LANES] : NULL;
   if (shape && shape->affine && shape->from_zero)
     return constant (e->i32, (uint32_t)(word % IR_LANES * shape->stride));
-  return load (e, e->i32, state_word (e, word), 4);
+  const uint32_t cell = ir_cell_of_word (word);
+  return cell == IR_NO_CELL ? load (e, e->i32, state_word (e, word), 4) : read_cell (e, cell, wide);
+}
+
+static LLVMValueRef
+read_vector (struct emitter *e, const struct ir_node *node)
+{
+  LLVMValueRef lanes = load (e, node_type (e, node), state_word (e, node->imm * IR_LANES), 64);
+  if (!cell_is_held (e, node->imm))
+    return lanes;
+  return BUILD (InsertElement, lanes, read_cell (e, node->imm, false), constant (e->i32, 0));
 }
 
 static LLVMValueRef
@@ -85,9 +110,9 @@ emit_node (struct emitter *e, const struct ir_node *node)
     case IR_CODE_ADDRESS:
       return code_address (e, (int64_t)node->imm);
     case IR_GET:
-      return read_word (e, node->imm);
+      return read_word (e, node->imm, node->wide);
     case IR_GET_VECTOR:
-      return load (e, node_type (e, node), state_word (e, node->imm * IR_LANES), 64);
+      return read_vector (e, node);
     case IR_EXTRACT:
       return BUILD (ExtractElement, args[0], constant (e->i32, node->imm));
     case IR_INSERT:
@@ -137,7 +162,7 @@ first_lane_of (struct emitter *e, ir_ref ref)
   if (node->op == IR_LANE_ID)
     return remember (e, first, constant (e->i32, 0));
   if (node->op == IR_GET_VECTOR)
-    return remember (e, first, read_word (e, node->imm * IR_LANES));
+    return remember (e, first, read_word (e, node->imm * IR_LANES, false));
   /* The upper half of a sign extension is not affine, and is not looked at.  */
   const bool extends = node->op == IR_PACK && ir_is_sign_extension (e->block, node);
   for (size_t k = 0; k < 3; k++)
@@ -145,15 +170,33 @@ first_lane_of (struct emitter *e, ir_ref ref)
   return remember (e, first, emit_lanewise (e, node, args));
 }
 
-/* Whether the 32-bit affine vector LOW reaches its last lane without wrapping.  */
+/* Whether the affine vector that starts at FIRST reaches its last lane without wrapping.  */
 static LLVMValueRef
-does_not_wrap (struct emitter *e, ir_ref low, bool is_signed)
+does_not_wrap (struct emitter *e, LLVMValueRef first, int64_t stride, bool is_signed)
 {
-  const int64_t span = (int64_t)e->shapes[low].stride * (IR_LANES - 1);
-  const int64_t largest = is_signed ? INT32_MAX : (int64_t)UINT32_MAX, smallest = is_signed ? INT32_MIN : 0;
+  if (stride == 0)
+    return constant (e->i1, true);
+  first = as_integer (e, first);
+  const uint64_t smallest = is_signed ? (uint64_t)INT32_MIN : 0, largest = smallest + (LLVMTypeOf (first) == e->i64 ? UINT64_MAX : UINT32_MAX);
+  const uint64_t bound = (stride > 0 ? largest : smallest) - stride * (IR_LANES - 1);
   const LLVMIntPredicate rising = is_signed ? LLVMIntSLE : LLVMIntULE, falling = is_signed ? LLVMIntSGE : LLVMIntUGE;
-  return BUILD (ICmp, span >= 0 ? rising : falling, as_integer (e, first_lane_of (e, low)),
-                constant (e->i32, (uint32_t)((span >= 0 ? largest : smallest) - span)));
+  return BUILD (ICmp, stride > 0 ? rising : falling, first, constant (LLVMTypeOf (first), bound));
+}
+
+static LLVMValueRef
+own_check (struct emitter *e, const struct ir_node *node)
+{
+  if (!ir_shape_needs_check (node, e->shapes))
+    return constant (e->i1, true);
+  LLVMValueRef x = as_integer (e, first_lane_of (e, node->arg[0]));
+  const int64_t x_stride = e->shapes[node->arg[0]].stride;
+  if (node->op != IR_CARRY)
+    return does_not_wrap (e, BUILD (TruncOrBitCast, x, e->i32), x_stride, node->op == IR_PACK && ir_is_sign_extension (e->block, node));
+
+  LLVMValueRef y = as_integer (e, first_lane_of (e, node->arg[1]));
+  const int64_t y_stride = e->shapes[node->arg[1]].stride;
+  LLVMValueRef operands = BUILD (And, does_not_wrap (e, x, x_stride, false), does_not_wrap (e, y, y_stride, false));
+  return BUILD (And, operands, does_not_wrap (e, BUILD (Add, x, y), x_stride + y_stride, false));
 }
 
 LLVMValueRef
@@ -165,9 +208,20 @@ guard_of (struct emitter *e, ir_ref ref)
   if (e->emitted[ref].guard)
     return e->emitted[ref].guard;
   LLVMValueRef guard = BUILD (And, guard_of (e, node->arg[0]), guard_of (e, node->arg[1]));
-  if (node->op == IR_PACK)
-    guard = BUILD (And, guard, does_not_wrap (e, node->arg[0], ir_is_sign_extension (e->block, node)));
-  return remember (e, &e->emitted[ref].guard, guard);
+  return remember (e, &e->emitted[ref].guard, BUILD (And, guard, own_check (e, node)));
 }
 
 /* NOLINTEND(misc-no-recursion) */
+
+LLVMValueRef
+early_checks (struct emitter *e)
+{
+  LLVMValueRef all = constant (e->i1, true);
+  for (uint32_t i = 1; i < e->block->first_put; i++)
+    {
+      const struct ir_node *node = &e->block->nodes[i];
+      if (e->shapes[i].affine && !e->shapes[node->arg[0]].late && ir_shape_needs_check (node, e->shapes))
+        all = BUILD (And, all, own_check (e, node));
+    }
+  return all;
+}
