@@ -11,3 +11,4 @@ bench: all
 include bench/shim/local.mk
 include bench/plugin/local.mk
 include bench/solver/local.mk
+include bench/device/local.mk

@@ -1,0 +1,128 @@
+/* bench.h - The frame of a device benchmark.  A program gives prepare and run; its directives have "if (offload)", so
+   one process times the device against host fallback and compares their results.
+
+   Usage: PROGRAM small|large.  Prints the device's and the host's best time in milliseconds.  */
+#pragma once
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#ifdef _OPENACC
+#include <openacc.h>
+#else
+#include <omp.h>
+#endif
+
+#ifndef TOLERANCE
+#define TOLERANCE 1e-9
+#endif
+
+/* Allocate and fill the arrays, and pass them to to_device or result_array.  */
+static void prepare (bool large);
+/* Must give the same result each time.  */
+static void run (bool offload);
+
+static double *result;
+static size_t result_count;
+
+static inline double
+noise (uint64_t seed)
+{
+  seed = (seed + 1) * 0x9e3779b97f4a7c15;
+  return (double)((seed ^ seed >> 29) * 0xbf58476d1ce4e5b9 >> 11) * 0x1p-53;
+}
+
+static inline void *
+to_device (void *array, size_t bytes)
+{
+  char *data = array;
+#pragma omp target enter data map(to : data[ : bytes])
+#pragma acc enter data copyin(data[ : bytes])
+  return data;
+}
+
+static inline double *
+random_array (size_t count)
+{
+  static uint64_t seed;
+  double *array = malloc (count * sizeof *array);
+  for (size_t i = 0; i < count; i++)
+    array[i] = noise (seed++);
+  return to_device (array, count * sizeof *array);
+}
+
+static inline double *
+result_array (size_t count)
+{
+  result_count = count;
+  return result = to_device (calloc (count, sizeof *result), count * sizeof *result);
+}
+
+static double
+seconds (void)
+{
+  struct timespec now;
+  clock_gettime (CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static double
+best_time (bool offload, double duration)
+{
+  double best = INFINITY;
+  const double end = seconds () + duration;
+  for (int32_t runs = 0; runs < 3 || seconds () < end; runs++)
+    {
+      const double start = seconds ();
+      run (offload);
+      best = fmin (best, seconds () - start);
+    }
+  return best;
+}
+
+static bool
+regions_offload (void)
+{
+  int32_t on_device = 0;
+#ifdef _OPENACC
+#pragma acc serial copyout(on_device)
+  on_device = acc_on_device (acc_device_not_host);
+#else
+#pragma omp target map(from : on_device)
+  on_device = !omp_is_initial_device ();
+#endif
+  return on_device;
+}
+
+static bool
+results_agree (void)
+{
+  double *expected = memcpy (malloc (result_count * sizeof *result), result, result_count * sizeof *result);
+  double *data = result;
+#pragma omp target update from(data[ : result_count])
+#pragma acc update self(data[ : result_count])
+  size_t i = 0;
+  while (i < result_count && fabs (data[i] - expected[i]) <= TOLERANCE * (1 + fabs (expected[i])))
+    i++;
+  if (i < result_count)
+    fprintf (stderr, "element %zu is %.17g on the device and %.17g on the host\n", i, data[i], expected[i]);
+  free (expected);
+  return i == result_count;
+}
+
+int
+main (int argc, char **argv)
+{
+  if (!regions_offload ())
+    {
+      fprintf (stderr, "%s: regions run on the host\n", argv[0]);
+      return 2;
+    }
+  prepare (argc > 1 && strcmp (argv[1], "large") == 0);
+  const double host = best_time (false, 0.25), device = best_time (true, 1);
+  printf ("%.4f %.4f\n", 1e3 * device, 1e3 * host);
+  return !results_agree ();
+}
