@@ -84,12 +84,15 @@ disconnect_compiler (struct jit_client *client)
 
 /* Returns *SIZE bytes from malloc, or NULL.  */
 static uint8_t *
-ask_compiler (struct jit_client *client, uint32_t effort, const struct ir_region *region, uint32_t *size, struct gcn_error *err)
+ask_compiler (struct jit_client *client, uint32_t effort, const struct ir_region *region, uint32_t *size,
+              struct gcn_error *err)
 {
   struct jit_reply reply = { 0 };
   if (!connect_compiler (client, err))
     return NULL;
-  const bool replied = jit_send (client->socket, &effort, sizeof effort) && jit_send (client->socket, region, region->size) && jit_receive (client->socket, &reply, sizeof reply);
+  const bool replied = jit_send (client->socket, &effort, sizeof effort)
+                       && jit_send (client->socket, region, region->size)
+                       && jit_receive (client->socket, &reply, sizeof reply);
   uint8_t *bytes = replied ? malloc (reply.size) : NULL;
   *size = reply.size;
   if (!bytes || !jit_receive (client->socket, bytes, reply.size))
@@ -131,7 +134,7 @@ jit_compile (struct jit_client *client, const struct ir_region *region, struct j
   uint8_t *bytes = jit_store_load (&client->store, region, &size);
   for (uint32_t effort = JIT_OPTIMISED; !bytes && effort < JIT_EFFORTS; effort++)
     if ((bytes = ask_compiler (client, effort, region, &size, err)))
-    jit_store_save (&client->store, region, bytes, size);
+      jit_store_save (&client->store, region, bytes, size);
   const bool ok = bytes && make_executable (bytes, size, code, err);
   free (bytes);
   return ok;

@@ -75,7 +75,8 @@ make_private_directory (char *path)
   *last = '/';
   mkdir (path, 0700);
   struct stat status;
-  return lstat (path, &status) == 0 && S_ISDIR (status.st_mode) && status.st_uid == geteuid () && (status.st_mode & 077) == 0;
+  return lstat (path, &status) == 0 && S_ISDIR (status.st_mode) && status.st_uid == geteuid ()
+         && (status.st_mode & 077) == 0;
 }
 
 void
@@ -96,8 +97,8 @@ static uint64_t
 name_file (const struct jit_store *store, const struct ir_region *region, char path[PATH_MAX])
 {
   const XXH128_hash_t key = XXH3_128bits_withSeed (region, region->size, store->seed);
-  snprintf (path, PATH_MAX, "%s/%02" PRIx64 "/%016" PRIx64 "%016" PRIx64, store->directory, key.low64 % SHARDS, key.high64,
-            key.low64);
+  snprintf (path, PATH_MAX, "%s/%02" PRIx64 "/%016" PRIx64 "%016" PRIx64, store->directory, key.low64 % SHARDS,
+            key.high64, key.low64);
   return key.high64;
 }
 
@@ -114,8 +115,8 @@ jit_store_load (const struct jit_store *store, const struct ir_region *region, u
 
   struct stat status;
   uint64_t hash;
-  const bool plausible = fstat (file, &status) == 0 && status.st_uid == geteuid () && status.st_size > (off_t)sizeof hash
-                         && status.st_size < MAX_CODE_SIZE;
+  const bool plausible = fstat (file, &status) == 0 && status.st_uid == geteuid ()
+                         && status.st_size > (off_t)sizeof hash && status.st_size < MAX_CODE_SIZE;
   *size = plausible ? status.st_size - sizeof hash : 0;
   uint8_t *code = plausible ? malloc (*size) : NULL;
   if (code
@@ -170,8 +171,8 @@ jit_store_save (const struct jit_store *store, const struct ir_region *region, c
   const int file = mkostemp (draft, O_CLOEXEC);
   if (file < 0)
     return;
-  const bool written
-      = writev (file, (struct iovec[]){ { &hash, sizeof hash }, { (void *)code, size } }, 2) == (ssize_t)(sizeof hash + size);
+  const bool written = writev (file, (struct iovec[]){ { &hash, sizeof hash }, { (void *)code, size } }, 2)
+                       == (ssize_t)(sizeof hash + size);
   if (close (file) != 0 || !written || rename (draft, path) != 0)
     unlink (draft);
   trim (shard, store->limit / SHARDS);

@@ -51,7 +51,8 @@ static bool
 must_store (const struct flow *flow, uint32_t cell, int32_t next)
 {
   return next == IR_LEAVE
-         || (ir_registers_have (&flow->registers[next].live, cell) && !flow->registers[next].pairs[cell / 2].held[cell % 2]);
+         || (ir_registers_have (&flow->registers[next].live, cell)
+             && !flow->registers[next].pairs[cell / 2].held[cell % 2]);
 }
 
 static void
@@ -178,7 +179,8 @@ emit_edge (struct emitter *e, const struct flow *flow, const int32_t next[2], ui
   if (ir_step_next (flow->region, flow->step, side) != IR_LEAVE)
     go_to (e, flow, next[side]);
   else
-    leave (e, e->block->exit == IR_INDIRECT ? integer_of (e, e->block->value) : code_address (e, e->block->target[side]),
+    leave (e,
+           e->block->exit == IR_INDIRECT ? integer_of (e, e->block->value) : code_address (e, e->block->target[side]),
            e->block->event);
   e->cells = cells;
   forget_since (e, mark);
@@ -189,7 +191,8 @@ emit_exit (struct emitter *e, const struct flow *flow)
 {
   const struct ir_block *block = e->block;
   const struct ir_step *step = &flow->region->steps[flow->step];
-  const bool stays[2] = { ir_step_next (flow->region, flow->step, 0) != IR_LEAVE, ir_step_next (flow->region, flow->step, 1) != IR_LEAVE };
+  const bool stays[2] = { ir_step_next (flow->region, flow->step, 0) != IR_LEAVE,
+                          ir_step_next (flow->region, flow->step, 1) != IR_LEAVE };
   const bool forks = block->exit == IR_BRANCH || (block->exit == IR_INDIRECT && step->next[0] != IR_LEAVE);
   const int32_t next[2] = { step->next[0], step->next[forks] };
   LLVMValueRef value = block->value ? value_of (e, block->value) : NULL;
@@ -257,7 +260,6 @@ emit_region (LLVMContextRef context, const struct ir_region *region)
     abort (); /* As LLVM does.  The device goes on without the compiler.  */
   ir_region_shapes (region, shapes);
   ir_region_registers (region, registers);
-  
 
   LLVMModuleRef module = e->module = LLVMModuleCreateWithNameInContext ("region", context);
   e->context = context;

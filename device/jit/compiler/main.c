@@ -20,7 +20,8 @@ static const struct
   LLVMCodeGenOptLevel level;
   uint32_t cpu_seconds; /* Some ten times what the largest region needs.  */
 } efforts[JIT_EFFORTS] = {
-  [JIT_OPTIMISED] = { "early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm)", LLVMCodeGenLevelDefault, 5 },
+  [JIT_OPTIMISED]
+  = { "early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm)", LLVMCodeGenLevelDefault, 5 },
   [JIT_PLAIN] = { "dce", LLVMCodeGenLevelNone, 30 },
 };
 
@@ -47,7 +48,7 @@ host_machine (enum jit_effort effort)
   if (LLVMGetTargetFromTriple (triple, &target, &message))
     _exit (1);
   return machines[effort] = LLVMCreateTargetMachine (target, triple, LLVMGetHostCPUName (), LLVMGetHostCPUFeatures (),
-                                  efforts[effort].level, LLVMRelocPIC, LLVMCodeModelSmall);
+                                                     efforts[effort].level, LLVMRelocPIC, LLVMCodeModelSmall);
 }
 
 static uint8_t *
@@ -105,7 +106,8 @@ main (int argc, char **argv)
   signal (SIGVTALRM, SIG_DFL);
   start_llvm ();
   bool serving = true;
-  for (uint32_t effort, size; serving && jit_receive (STDIN_FILENO, &effort, sizeof effort) && effort < JIT_EFFORTS && jit_receive (STDIN_FILENO, &size, sizeof size);)
+  for (uint32_t effort, size; serving && jit_receive (STDIN_FILENO, &effort, sizeof effort) && effort < JIT_EFFORTS
+                              && jit_receive (STDIN_FILENO, &size, sizeof size);)
     {
       struct ir_region *region = size >= sizeof *region ? malloc (size) : NULL;
       if (!region)

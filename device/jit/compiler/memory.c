@@ -44,8 +44,8 @@ plain_access (struct emitter *e, const struct ir_node *node, LLVMTypeRef type, L
   return data ? NULL : BUILD (ZExtOrBitCast, access, shaped_like (element_type (node_type (e, node)), type));
 }
 
-/* The port's translate behind a calling convention that saves all registers, so that a miss costs the path around it
-   neither registers nor compile time.  */
+/* The port's translate behind a calling convention that saves the integer registers, so that a miss costs the path
+   around it neither those nor compile time.  (The one that also saves vectors clears their upper halves in LLVM 19.) */
 static LLVMValueRef
 translator (struct emitter *e)
 {
@@ -55,14 +55,15 @@ translator (struct emitter *e)
   LLVMTypeRef parameters[] = { e->pointer, e->i64, e->i64 };
   function = LLVMAddFunction (e->module, "translate", LLVMFunctionType (e->pointer, parameters, 3, false));
   LLVMSetLinkage (function, LLVMInternalLinkage);
-  LLVMSetFunctionCallConv (function, LLVMPreserveAllCallConv);
+  LLVMSetFunctionCallConv (function, LLVMPreserveMostCallConv);
   LLVMAddAttributeAtIndex (function, LLVMAttributeFunctionIndex, attribute (e, "nounwind", 0));
 
   LLVMBasicBlockRef resume = LLVMGetInsertBlock (e->builder);
   LLVMValueRef port = e->port;
   LLVMPositionBuilderAtEnd (e->builder, LLVMAppendBasicBlockInContext (e->context, function, ""));
   e->port = LLVMGetParam (function, 0);
-  LLVMBuildRet (e->builder, CALL_PORT (e->pointer, translate, e->port, LLVMGetParam (function, 1), LLVMGetParam (function, 2)));
+  LLVMBuildRet (e->builder,
+                CALL_PORT (e->pointer, translate, e->port, LLVMGetParam (function, 1), LLVMGetParam (function, 2)));
   e->port = port;
   LLVMPositionBuilderAtEnd (e->builder, resume);
   return function;
@@ -78,8 +79,9 @@ scalar_pointer (struct emitter *e, const struct ir_node *node)
   branch_likely (e, in_window (e, window, offset), after, miss);
 
   LLVMPositionBuilderAtEnd (e->builder, miss);
-  LLVMValueRef moved = BUILD (Call2, LLVMGlobalGetValueType (translate), translate, COUNTED (e->port, site (e, node, window), offset));
-  LLVMSetInstructionCallConv (moved, LLVMPreserveAllCallConv);
+  LLVMValueRef moved
+      = BUILD (Call2, LLVMGlobalGetValueType (translate), translate, COUNTED (e->port, site (e, node, window), offset));
+  LLVMSetInstructionCallConv (moved, LLVMPreserveMostCallConv);
   LLVMBuildBr (e->builder, after);
 
   LLVMPositionBuilderAtEnd (e->builder, after);
@@ -184,7 +186,9 @@ static LLVMValueRef
 compare_swap (struct emitter *e, const struct ir_node *node, LLVMValueRef data)
 {
   LLVMValueRef expected = integer_of (e, node->arg[3]);
-  LLVMValueRef outcome = LLVMBuildAtomicCmpXchg (e->builder, scalar_pointer (e, node), expected, data, LLVMAtomicOrderingSequentiallyConsistent, LLVMAtomicOrderingSequentiallyConsistent, false);
+  LLVMValueRef outcome = LLVMBuildAtomicCmpXchg (e->builder, scalar_pointer (e, node), expected, data,
+                                                 LLVMAtomicOrderingSequentiallyConsistent,
+                                                 LLVMAtomicOrderingSequentiallyConsistent, false);
   return BUILD (ExtractValue, outcome, 0);
 }
 

@@ -13,14 +13,15 @@ state_word (struct emitter *e, uint64_t word)
   return byte_offset (e, e->state, 4 * word);
 }
 
-/* Hides where MASK came from.  LLVM 19's x86 back end never finishes on some masks that went from lanes to bits, through
-   an AND, and back.  */
+/* Hides where MASK came from.  LLVM 19's x86 back end never finishes on some masks that went from lanes to bits,
+   through an AND, and back.  */
 static LLVMValueRef
 opaque (struct emitter *e, LLVMValueRef mask)
 {
   static const char constraints[] = "=r,0";
   LLVMTypeRef type = LLVMFunctionType (e->i64, &e->i64, 1, false);
-  LLVMValueRef nothing = LLVMGetInlineAsm (type, "", 0, constraints, sizeof constraints - 1, false, false, LLVMInlineAsmDialectATT, false);
+  LLVMValueRef nothing = LLVMGetInlineAsm (type, "", 0, constraints, sizeof constraints - 1, false, false,
+                                           LLVMInlineAsmDialectATT, false);
   LLVMValueRef call = BUILD (Call2, type, nothing, COUNTED (mask));
   static const char *const pure[] = { "memory", "nounwind", "willreturn" };
   for (size_t i = 0; i < sizeof pure / sizeof *pure; i++)
@@ -177,7 +178,8 @@ does_not_wrap (struct emitter *e, LLVMValueRef first, int64_t stride, bool is_si
   if (stride == 0)
     return constant (e->i1, true);
   first = as_integer (e, first);
-  const uint64_t smallest = is_signed ? (uint64_t)INT32_MIN : 0, largest = smallest + (LLVMTypeOf (first) == e->i64 ? UINT64_MAX : UINT32_MAX);
+  const uint64_t smallest = is_signed ? (uint64_t)INT32_MIN : 0,
+                 largest = smallest + (LLVMTypeOf (first) == e->i64 ? UINT64_MAX : UINT32_MAX);
   const uint64_t bound = (stride > 0 ? largest : smallest) - stride * (IR_LANES - 1);
   const LLVMIntPredicate rising = is_signed ? LLVMIntSLE : LLVMIntULE, falling = is_signed ? LLVMIntSGE : LLVMIntUGE;
   return BUILD (ICmp, stride > 0 ? rising : falling, first, constant (LLVMTypeOf (first), bound));
@@ -191,7 +193,8 @@ own_check (struct emitter *e, const struct ir_node *node)
   LLVMValueRef x = as_integer (e, first_lane_of (e, node->arg[0]));
   const int64_t x_stride = e->shapes[node->arg[0]].stride;
   if (node->op != IR_CARRY)
-    return does_not_wrap (e, BUILD (TruncOrBitCast, x, e->i32), x_stride, node->op == IR_PACK && ir_is_sign_extension (e->block, node));
+    return does_not_wrap (e, BUILD (TruncOrBitCast, x, e->i32), x_stride,
+                          node->op == IR_PACK && ir_is_sign_extension (e->block, node));
 
   LLVMValueRef y = as_integer (e, first_lane_of (e, node->arg[1]));
   const int64_t y_stride = e->shapes[node->arg[1]].stride;
