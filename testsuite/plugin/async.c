@@ -85,6 +85,43 @@ long_backlog (void)
   CHECK (value == expected);
 }
 
+/* Behind this much, a launch makes its caller wait for some of it.  */
+static void
+backlog_is_bounded (void)
+{
+  int value = 1, first_done = 0;
+  int *gate = close_gate (1);
+#pragma acc data copy(value)
+  {
+    acc_memcpy_from_device_async (&first_done, gate, sizeof *gate, 1);
+    for (int i = 0; i < 17000; i++)
+      acc_update_device_async (&value, sizeof value, 1);
+    open_gate (gate);
+    add (&value, 2, 1);
+    CHECK (first_done);
+    acc_wait (1);
+  }
+  CHECK (value == expect (1, 2));
+}
+
+static void
+thousand_queues (void)
+{
+  static int values[1000];
+#pragma acc data copy(values)
+  {
+    for (int queue = 0; queue < 1000; queue++)
+      {
+        add (&values[queue], queue, queue);
+#pragma acc update self(values[queue : 1]) async(queue)
+      }
+    acc_wait_all_async (0);
+    acc_wait (0);
+    for (int queue = 0; queue < 1000; queue++)
+      CHECK (values[queue] == queue);
+  }
+}
+
 /* GCC's plugin loses the first of these waits when the ring of queue 2 wraps, and hangs.  */
 static void
 waits_outlive_later_work (void)
@@ -211,7 +248,8 @@ int
 main (int argc, char **argv)
 {
   return RUN_SCENARIOS (argc, argv, SCENARIO (queues_overlap), SCENARIO (blocking_work_goes_first),
-                        SCENARIO (long_backlog), SCENARIO (waits_outlive_later_work),
-                        SCENARIO (sources_are_read_in_turn), SCENARIO (work_proceeds_unattended),
-                        SCENARIO (random_programs), SCENARIO (shutdown_and_restart));
+                        SCENARIO (long_backlog), SCENARIO (backlog_is_bounded), SCENARIO (thousand_queues),
+                        SCENARIO (waits_outlive_later_work), SCENARIO (sources_are_read_in_turn),
+                        SCENARIO (work_proceeds_unattended), SCENARIO (random_programs),
+                        SCENARIO (shutdown_and_restart));
 }
