@@ -11,6 +11,8 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#define LAG 10000 /* Microseconds.  */
+
 static const struct layer *layer;
 
 static void
@@ -129,11 +131,17 @@ borrow (void *unused)
     usleep (100);
 #pragma omp target enter data map(to : shared)
 #pragma acc enter data copyin(shared)
-  int seen = 0;
-#pragma omp target map(from : seen) thread_limit(1)
-#pragma acc serial copyout(seen)
-  seen = shared[0] * ON_DEVICE;
-  CHECK (seen == 7);
+  /* This copy does not lag, so it would overtake the other thread's write.  */
+  usleep (LAG / 5);
+  layer->delay_copies (0);
+  shared[0] = 0;
+#pragma omp target update from(shared)
+#pragma acc update self(shared)
+  CHECK (shared[0] == 7);
+  layer->delay_copies (LAG);
+#pragma omp target thread_limit(1)
+#pragma acc serial present(shared)
+  shared[0] += ON_DEVICE;
   open_gate (gate);
   return unused;
 }
@@ -154,15 +162,15 @@ block_shared_with_another_thread (void)
 #pragma acc serial copy(before) copy(shared) copy(after) deviceptr(flag)
       {
         AWAIT (flag);
-        before = after = shared[1] = ON_DEVICE;
+        before = after = shared[0];
       }
-      CHECK (pthread_join (thread, NULL) == 0 && before == 1 && after == 1);
+      CHECK (pthread_join (thread, NULL) == 0 && before == 8 && after == 8);
       for (int i = 0; i < 2; i++)
         {
-          foreign_copy ((int *)acc_deviceptr (shared) + i, &(int){ 8 + i });
+          foreign_copy ((int *)acc_deviceptr (shared) + i, &(int){ 20 + i });
 #pragma omp target update from(shared[i : 1])
 #pragma acc update self(shared[i : 1])
-          CHECK (shared[i] == 8 + i);
+          CHECK (shared[i] == 20 + i);
         }
 #pragma omp target exit data map(delete : shared)
 #pragma acc exit data delete (shared)
@@ -191,7 +199,7 @@ main (int argc, char **argv)
 {
   layer = layer_insert ();
   acc_init (acc_device_radeon);
-  layer->delay_copies (5000);
+  layer->delay_copies (LAG);
   return RUN_SCENARIOS (argc, argv, SCENARIO (after_blocking_regions), OPENMP_ONLY (after_nowait_regions),
                         OPENACC_ONLY (after_async_regions), SCENARIO (reads_see_foreign_writes),
                         SCENARIO (block_shared_with_another_thread), SCENARIO (many_writes));

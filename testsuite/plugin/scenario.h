@@ -51,12 +51,10 @@ run_scenarios (int argc, char **argv, const struct scenario *scenarios)
 #define ON_DEVICE (acc_on_device (acc_device_radeon) != 0)
 #endif
 
-/* Where an OpenACC gang or worker is, and among how many.  */
+/* The number of OpenACC gangs (axis 0) or workers (axis 1).  */
 #ifdef _OPENACC
-#define POSITION(axis) __builtin_goacc_parlevel_id (axis)
 #define EXTENT(axis) __builtin_goacc_parlevel_size (axis)
 #else
-#define POSITION(axis) 0
 #define EXTENT(axis) 1
 #endif
 

@@ -136,6 +136,15 @@ run_many_then_open (void *gate)
   return NULL;
 }
 
+/* A call keeps the compiler from reading the count early.  */
+#pragma acc routine gang
+__attribute__ ((noinline)) static int
+count_gangs (void)
+{
+  __asm__ volatile ("" ::: "memory");
+  return EXTENT (0);
+}
+
 /* A kernel reads its team count from its packet, so later launches must leave that slot of the queue alone.  */
 static void
 packet_outlasts_a_lap (void)
@@ -146,11 +155,10 @@ packet_outlasts_a_lap (void)
   pthread_t thread;
   CHECK (pthread_create (&thread, NULL, run_many_then_open, gate) == 0);
 #pragma acc parallel num_gangs(wanted) num_workers(1) deviceptr(gate) copy(gangs)
-  if (POSITION (0) == 0)
-    {
-      AWAIT (gate);
-      gangs = EXTENT (0);
-    }
+  {
+    AWAIT (gate);
+    gangs = count_gangs ();
+  }
   CHECK (pthread_join (thread, NULL) == 0 && gangs == wanted);
 }
 
