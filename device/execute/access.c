@@ -128,8 +128,8 @@ in_window (const struct ir_window *window, uint64_t address)
   return address - window->base < window->limit;
 }
 
-/* The device's string functions read whole aligned words, and its byte atomics update one.  Such a word may therefore run
-   past the end of a mapping.  */
+/* The device's string functions read whole aligned words, and its byte atomics update one.  Such a word may therefore
+   run past the end of a mapping.  */
 static void *
 translate_lane (struct ir_port *port, uint64_t site, uint64_t address, uint32_t lane)
 {

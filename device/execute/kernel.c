@@ -54,7 +54,8 @@ check_sizes (struct kernel *kernel, const struct dispatch *dispatch, struct faul
 }
 
 bool
-kernel_prepare (struct kernel *kernel, const struct dispatch *dispatch, struct space *space, struct fault *fault)
+kernel_prepare (struct kernel *kernel, const struct dispatch *dispatch, const struct gcn_arch *arch,
+                struct space *space, struct fault *fault)
 {
   *fault = (struct fault){ .kind = FAULT_DISPATCH, .address = dispatch->kernel_object };
   struct descriptor descriptor;
@@ -67,12 +68,13 @@ kernel_prepare (struct kernel *kernel, const struct dispatch *dispatch, struct s
   if (descriptor.resources1 & ROUNDING_MODES)
     return REFUSE (fault, "a rounding mode other than to nearest, which the software device lacks");
   if (descriptor.properties & WAVE32)
-    return REFUSE (fault, "waves of 32 lanes, which this processor lacks");
+    return REFUSE (fault, "waves of 32 lanes, which the software device lacks; rebuild with -mwavefrontsize64");
   *kernel = (struct kernel){ .dispatch = dispatch,
                              .entry = ir_location_address ((dispatch->kernel_object + descriptor.entry_offset)
                                                            & IR_LOCATION_MASK),
                              .resources = descriptor.resources2,
-                             .properties = descriptor.properties };
+                             .properties = descriptor.properties,
+                             .packed_ids = arch->generation >= GCN_GFX11 || gcn_has_unified_registers (arch) };
   return check_sizes (kernel, dispatch, fault);
 }
 
@@ -142,6 +144,21 @@ set_user_registers (const struct kernel *kernel, uint64_t stacks, struct ir_stat
       }
 }
 
+static void
+set_work_item_ids (const struct kernel *kernel, const struct group_layout *layout, uint32_t index,
+                   struct ir_state *restrict state)
+{
+  for (uint32_t axis = 0; axis < 3 && axis <= (kernel->resources >> 11 & 3); axis++)
+    {
+      const uint32_t *ids = &layout->ids[axis][index * IR_LANES];
+      if (axis == 0 || !kernel->packed_ids)
+        memcpy (state->vector[axis], ids, sizeof state->vector[axis]);
+      else
+        for (uint32_t lane = 0; lane < IR_LANES; lane++)
+          state->vector[0][lane] |= ids[lane] << 10 * axis;
+    }
+}
+
 uint64_t
 kernel_start_wave (const struct kernel *kernel, const uint32_t group[3], const struct group_layout *layout,
                    uint32_t index, uint64_t stacks, struct ir_state *state)
@@ -156,8 +173,7 @@ kernel_start_wave (const struct kernel *kernel, const uint32_t group[3], const s
   if (kernel->resources & WANTS_WAVE_OFFSET)
     state->scalar[next].value = index * STACK_STRIDE;
 
-  for (uint32_t axis = 0; axis < 3 && axis <= (kernel->resources >> 11 & 3); axis++)
-    memcpy (state->vector[axis], &layout->ids[axis][index * IR_LANES], sizeof state->vector[axis]);
+  set_work_item_ids (kernel, layout, index, state);
   state->scalar[LIFT_LDS_APERTURE].value = kernel->dispatch->lds_aperture >> 32;
 
   const uint32_t lanes = layout->items - index * IR_LANES;

@@ -18,6 +18,7 @@ struct kernel
   uint64_t entry;
   uint32_t resources; /* COMPUTE_PGM_RSRC2.  */
   uint16_t properties;
+  bool packed_ids; /* All three work-item ids arrive in v0.  */
   uint32_t groups[3];
   uint64_t group_count;
 };
@@ -29,7 +30,8 @@ struct group_layout
   uint32_t ids[3][MAX_WAVES * IR_LANES];
 };
 
-bool kernel_prepare (struct kernel *kernel, const struct dispatch *dispatch, struct space *space, struct fault *fault);
+bool kernel_prepare (struct kernel *kernel, const struct dispatch *dispatch, const struct gcn_arch *arch,
+                     struct space *space, struct fault *fault);
 
 /* Find the coordinates of group INDEX, and bring LAYOUT up to date for it.  */
 void kernel_place_group (const struct kernel *kernel, uint64_t index, uint32_t group[3], struct group_layout *layout);

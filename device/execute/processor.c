@@ -37,12 +37,6 @@ struct processor *
 processor_create (const struct gcn_arch *arch, struct space *space, struct gcn_error *err)
 {
   struct processor settings = { .space = space, .lock = PTHREAD_MUTEX_INITIALIZER };
-  if (!lift_supports (arch))
-    {
-      gcn_fail (err, "the software device cannot execute %s code; rebuild with -foffload-options=-march=gfx906",
-                arch->name);
-      return NULL;
-    }
   if (!read_settings (&settings, err))
     return NULL;
 
@@ -133,7 +127,7 @@ bool
 processor_run (struct processor *processor, const struct dispatch *dispatch, struct fault *fault)
 {
   struct run run = { .job.work = help, .processor = processor, .fault = fault };
-  if (!kernel_prepare (&run.kernel, dispatch, processor->space, fault))
+  if (!kernel_prepare (&run.kernel, dispatch, processor->cache->arch, processor->space, fault))
     return false;
 
   const bool shared = run.kernel.group_count > 1 && processor->threads > 1;

@@ -103,7 +103,7 @@ IR_INLINE uint64_t
 run_scalar (const struct ir_node *node, const union interp_value *values, uint64_t address, struct ir_state *state,
             struct ir_port *port)
 {
-uint32_t *words = (uint32_t *)state;
+  uint32_t *words = (uint32_t *)state;
 #define ARG(index) values[node->arg[index]].scalar
 #define UNTYPED(op) IR_TYPED_OP (op, false)
   switch (IR_TYPED_OP (node->op, node->wide_operands))

@@ -12,7 +12,8 @@ put (struct ir_builder *b, enum ir_op op, uint32_t where, ir_ref value)
   const bool whole_register = op == IR_PUT_VECTOR || where >= IR_FIRST_SCALAR_WORD;
   const bool unchanged = node->op == (op == IR_PUT ? IR_GET : IR_GET_VECTOR) && node->imm == where;
   if (value && !(whole_register && unchanged))
-    ir_intern (b, (struct ir_node){ .op = op, .wide = node->wide, .vector = node->vector, .arg = { value }, .imm = where });
+    ir_intern (
+        b, (struct ir_node){ .op = op, .wide = node->wide, .vector = node->vector, .arg = { value }, .imm = where });
 }
 
 static ir_ref

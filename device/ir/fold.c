@@ -82,8 +82,8 @@ fold_pack (struct ir_builder *b, ir_ref lo, ir_ref hi)
   if (are_halves (b, lo, hi))
     return ir_operand (b, hi, 0);
   const uint32_t word = b->nodes[lo].imm;
-  if (is (b, lo, IR_GET) && is (b, hi, IR_GET) && ir_cell_of_word (word) != IR_NO_CELL && ir_cell_of_word (word) % 2 == 0
-      && b->nodes[hi].imm == ir_upper_word (word))
+  if (is (b, lo, IR_GET) && is (b, hi, IR_GET) && ir_cell_of_word (word) != IR_NO_CELL
+      && ir_cell_of_word (word) % 2 == 0 && b->nodes[hi].imm == ir_upper_word (word))
     return ir_get_word (b, word, true);
   if (is (b, lo, IR_SELECT) && is (b, hi, IR_SELECT) && ir_operand (b, lo, 0) == ir_operand (b, hi, 0))
     return ir_select (b, ir_operand (b, lo, 0), ir_op2 (b, IR_PACK, ir_operand (b, lo, 1), ir_operand (b, hi, 1)),

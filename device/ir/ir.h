@@ -11,7 +11,7 @@
 enum
 {
   IR_LANES = 64,
-  IR_VECTOR_REGISTERS = 256,
+  IR_VECTOR_REGISTERS = 512,
   IR_SCALAR_REGISTERS = 130,
   IR_MAX_NODES = 8192
 };
@@ -162,7 +162,7 @@ enum ir_event
   IR_ILLEGAL,
   IR_CODE_CHANGED,
   IR_INTERPRET, /* Compiled code met a rare case, and leaves the next block to the interpreter.  */
-  IR_DECLINED /* The same, because what it assumes of the registers on entry was false.  */
+  IR_DECLINED   /* The same, because what it assumes of the registers on entry was false.  */
 };
 
 /* A location is an instruction's address plus, in the low bits, a variant that the lifter chose.  Engines return the

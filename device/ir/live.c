@@ -94,8 +94,8 @@ update_liveness (const struct ir_region *region, uint32_t step, struct ir_step_r
   step_back (block, &live, &wanted);
   if (block->linkage == IR_RETURN)
     drop_scalars (&wanted);
-  const bool changed
-      = memcmp (&live, &at_step[step].live, sizeof live) != 0 || memcmp (&wanted, &at_step[step].wanted, sizeof wanted) != 0;
+  const bool changed = memcmp (&live, &at_step[step].live, sizeof live) != 0
+                       || memcmp (&wanted, &at_step[step].wanted, sizeof wanted) != 0;
   at_step[step].live = live;
   at_step[step].wanted = wanted;
   return changed;
@@ -116,7 +116,9 @@ hold_after (const struct ir_block *block, struct ir_held_pair *pairs)
       for (uint32_t cell = ir_cells_of (put, &count); count > 0; count--, cell++)
         {
           pairs[cell / 2].held[cell % 2] = !put->vector;
-          pairs[cell / 2].form = !put->wide ? IR_AS_HALVES : gives_double (&block->nodes[put->arg[0]]) ? IR_AS_DOUBLE : IR_AS_INTEGER;
+          pairs[cell / 2].form = !put->wide                                  ? IR_AS_HALVES
+                                 : gives_double (&block->nodes[put->arg[0]]) ? IR_AS_DOUBLE
+                                                                             : IR_AS_INTEGER;
         }
     }
 }

@@ -10,7 +10,7 @@ struct ir_window
   uint64_t base;
   uint64_t limit; /* An access may start at up to LIMIT - 1 bytes past BASE.  */
   uint8_t *host;  /* Of BASE.  */
-  bool listed; /* The machine's.  */
+  bool listed;    /* The machine's.  */
 };
 
 /* A window serves accesses of one size and direction, so that neither needs checking.  */
@@ -46,7 +46,8 @@ ir_window_writes (uint32_t window)
 static inline uint64_t
 ir_site (int64_t block_offset, const struct ir_node *access, uint32_t window)
 {
-  return (uint64_t)(block_offset + access->access.offset) << IR_SITE_OFFSET_SHIFT | (access->op == IR_ATOMIC ? IR_SITE_ATOMIC : 0) | window;
+  return (uint64_t)(block_offset + access->access.offset) << IR_SITE_OFFSET_SHIFT
+         | (access->op == IR_ATOMIC ? IR_SITE_ATOMIC : 0) | window;
 }
 
 static inline uint32_t

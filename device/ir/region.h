@@ -29,7 +29,8 @@ struct ir_step
 struct ir_region
 {
   uint32_t size;
-  /* The steps from STEP_COUNT on are not compiled.  They follow the ways out, to show which registers are dead there.  */
+  /* The steps from STEP_COUNT on are not compiled.  They follow the ways out, to show which registers are dead there.
+   */
   uint16_t step_count, known_count;
   struct ir_shape assumed[IR_VECTOR_REGISTERS]; /* Checked on entry.  */
   struct ir_step steps[];

@@ -1,8 +1,8 @@
 /* shape.h - Find the vectors whose lanes step by a constant, and so the accesses that are contiguous.
 
    Widening a vector, or taking its upper half or a carry, keeps it affine only if no lane wraps around.  Compiled code
-   checks that as the block begins, and else leaves the block to the interpreter.  A vector that depends on a load cannot
-   be checked so early; its shape is guarded, and only an access makes use of it.  */
+   checks that as the block begins, and else leaves the block to the interpreter.  A vector that depends on a load
+   cannot be checked so early; its shape is guarded, and only an access makes use of it.  */
 #pragma once
 #include "device/ir/region.h"
 

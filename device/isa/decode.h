@@ -16,6 +16,7 @@ enum gcn_encoding
   GCN_VOP2,
   GCN_VOPC,
   GCN_VOP3,
+  GCN_VOP3P,
   GCN_DS,
   GCN_FLAT,
   GCN_GLOBAL,
@@ -34,10 +35,11 @@ enum gcn_type
   GCN_I24,
   GCN_U32,
   GCN_I32,
+  GCN_A32, /* In an accumulation register.  */
   GCN_U64,
   GCN_I64,
   GCN_F16,
-  GCN_F16_LO, /* A result that leaves the upper half of its register alone.  */
+  GCN_F16_LO, /* A result that leaves the upper half of its register alone, as all 16-bit ones do from gfx10.  */
   GCN_F32,
   GCN_F64,
   GCN_FLAG /* SCC, or a lane's bit of a mask.  */
@@ -67,7 +69,8 @@ enum gcn_predicate
 
 enum
 {
-  GCN_DECODED_GENERATIONS = GCN_GFX9 + 1,
+  GCN_GENERATIONS = GCN_GFX11 + 1,
+  GCN_MAX_WORDS = 3,
   GCN_NO_NUMBER = -1
 };
 
@@ -75,7 +78,7 @@ struct gcn_opcode
 {
   const char *name;
   enum gcn_encoding encoding;
-  int16_t number[GCN_DECODED_GENERATIONS];
+  int16_t number[GCN_GENERATIONS];
   enum gcn_type result, operand[3];
   enum gcn_flag flag;
 };
@@ -102,7 +105,8 @@ enum
   GCN_SCC = 253,
   GCN_LITERAL = 255,
   GCN_V0 = 256,
-  GCN_NO_OPERAND = 512
+  GCN_A0 = 512,
+  GCN_NO_OPERAND = 768 /* As a result: discard it.  */
 };
 
 /* SDWA's selections: bytes 0 to 3, words 0 and 1, everything.  */
@@ -125,7 +129,7 @@ struct gcn_instruction
   uint32_t size;
   bool unsupported; /* It has a modifier that no field below describes.  */
 
-  /* A memory instruction's sources are its address, its data, and a second address or datum.  */
+  /* A memory instruction's sources are its address, its data, and a second address or, in LDS, the value to compare. */
   uint16_t result, flag_result, source[3];
   uint32_t literal;
   int32_t offset; /* Of a memory access or, in words, of a branch.  */
@@ -141,5 +145,12 @@ struct gcn_instruction
   uint8_t dpp_rows, dpp_banks;
 };
 
-/* No instruction is longer than the two WORDS.  SIZE says whether the second was used.  */
-struct gcn_instruction gcn_decode (enum gcn_generation generation, const uint32_t words[2]);
+/* SIZE says how many of the WORDS were used.  */
+struct gcn_instruction gcn_decode (const struct gcn_arch *arch, const uint32_t words[GCN_MAX_WORDS]);
+
+/* Whether ARCH is gfx90a or a successor, whose vector and accumulation registers are one file.  */
+static inline bool
+gcn_has_unified_registers (const struct gcn_arch *arch)
+{
+  return arch->generation == GCN_GFX9 && arch->vgprs_per_simd > GCN_A0 - GCN_V0;
+}

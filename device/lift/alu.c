@@ -81,8 +81,11 @@ format_result (struct lifter *l, ir_ref value)
 
   if (type == GCN_F16 || type == GCN_F16_LO)
     value = ir_op1 (b, IR_F_TO_F16, value);
-  if (type == GCN_F16_LO || type == GCN_I16)
-    value = place (l, value, GCN_SELECT_WORD_0, type == GCN_I16 ? GCN_UNUSED_PAD : GCN_UNUSED_PRESERVE);
+  const bool is_short = type == GCN_F16 || type == GCN_U16 || type == GCN_I16;
+  if (type == GCN_F16_LO || (is_short && l->generation >= GCN_GFX10 && in->result_select == GCN_SELECT_DWORD))
+    value = place (l, value, GCN_SELECT_WORD_0, GCN_UNUSED_PRESERVE);
+  else if (is_short)
+    value = place (l, value, GCN_SELECT_WORD_0, GCN_UNUSED_PAD);
   if (type == GCN_U32 && b->nodes[value].wide)
     value = ir_op1 (b, IR_LO, value);
   if (in->result_select == GCN_SELECT_DWORD)

@@ -68,6 +68,19 @@ ALU_EMITTER (multiply_high)
 
 ALU_EMITTER (multiply_add) { return ir_op2 (l->b, IR_ADD, ir_op2 (l->b, IR_MUL, x, y), z); }
 
+ALU_EMITTER (wide_multiply_add)
+{
+  return emit_add (l, ir_op2 (l->b, IR_MUL, widen (l->b, x, false), widen (l->b, y, false)), z, 0);
+}
+
+ALU_EMITTER (shift_then)
+{
+  const ir_ref count = l->b->nodes[x].wide ? widen (l->b, ir_op_imm (l->b, IR_AND, y, 7), false) : y;
+  return ir_op2 (l->b, l->parameter, ir_op2 (l->b, IR_SHL, x, count), z);
+}
+
+ALU_EMITTER (three_way) { return ir_op2 (l->b, l->parameter, ir_op2 (l->b, l->parameter, x, y), z); }
+
 static ir_ref
 find_bit (struct ir_builder *b, enum ir_op count_zeros, ir_ref bits)
 {

@@ -19,7 +19,7 @@ read_scalar_source (struct lifter *l, uint32_t index)
 static void
 read_lane (struct lifter *l, ir_ref lane)
 {
-  if (l->in.dpp || l->in.size != (l->in.opcode->encoding == GCN_VOP1 ? 4 : 8))
+  if (l->in.dpp || l->in.source_select[0] != GCN_SELECT_DWORD)
     lift_reject (l);
   lift_write (l, l->in.result - GCN_V0, value_in_lane (l->b, lift_read_all_lanes (l, l->in.source[0]), lane));
 }
@@ -66,7 +66,11 @@ void
 emit_backward_permute (struct lifter *l)
 {
   const ir_ref bytes = ir_op_imm (l->b, IR_ADD, lift_read (l, l->in.source[0], GCN_U32), l->in.offset);
-  write_permuted (l, l->in.source[1], ir_op_imm (l->b, IR_SHR, bytes, 2));
+  ir_ref lanes = ir_op_imm (l->b, IR_SHR, bytes, 2);
+  /* These run a wave as two halves, which cannot see each other.  */
+  if (l->generation >= GCN_GFX10)
+    lanes = ir_op2 (l->b, IR_OR, ir_op_imm (l->b, IR_AND, lanes, 31), ir_op_imm (l->b, IR_AND, ir_lane_id (l->b), 32));
+  write_permuted (l, l->in.source[1], lanes);
 }
 
 /* Two bits of PATTERN for each lane of a quad say where in the quad it reads.  */
@@ -156,7 +160,8 @@ lift_dpp_source (struct lifter *l)
   const uint32_t control = l->in.dpp_control;
   const struct dpp_pattern pattern
       = control <= 0xff ? (struct dpp_pattern){ .valid = UINT64_MAX } : dpp_pattern (control);
-  if (!pattern.valid)
+  const bool crosses_rows = control >= 0x130 && control != 0x140 && control != 0x141;
+  if (!pattern.valid || (crosses_rows && l->generation >= GCN_GFX10))
     return lift_reject (l);
   const ir_ref lanes = control <= 0xff ? quad_permutation (b, control) : dpp_lanes (b, &pattern);
   const ir_ref valid = ir_op_imm (b, IR_AND, ir_ballot (b, source_is_active (l, lanes)), pattern.valid);

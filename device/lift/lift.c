@@ -4,6 +4,11 @@
 #include <stdio.h>
 #include <string.h>
 
+enum
+{
+  MAX_SIZE = 4 * GCN_MAX_WORDS
+};
+
 /* Parallel to gcn_opcodes.  */
 static const struct
 {
@@ -11,27 +16,20 @@ static const struct
   special_emitter *special;
   uint32_t parameter;
 } meanings[] = {
-#define ALU(name, encoding, gfx8, gfx9, emitter, parameter, ...) { emit_##emitter, NULL, parameter },
-#define SPECIAL(name, encoding, gfx8, gfx9, emitter, parameter) { NULL, emit_##emitter, parameter },
+#define ALU(name, encoding, gfx8, gfx9, gfx10, gfx11, emitter, parameter, ...) { emit_##emitter, NULL, parameter },
+#define SPECIAL(name, encoding, gfx8, gfx9, gfx10, gfx11, emitter, parameter) { NULL, emit_##emitter, parameter },
 #include "device/isa/alu.def"
 #include "device/isa/special.def"
 };
 
 static const uint64_t exec_of_variant[] = { [LIFT_EXEC_FIRST_LANE] = 1, [LIFT_EXEC_ALL_LANES] = UINT64_MAX };
 
-bool
-lift_supports (const struct gcn_arch *arch)
-{
-  /* Processors with the larger register file also pack their work-item ids.  */
-  return (uint32_t)arch->generation < GCN_DECODED_GENERATIONS && arch->vgprs_per_simd == IR_VECTOR_REGISTERS;
-}
-
 static struct gcn_instruction
-decode (const struct gcn_arch *arch, const uint8_t *code, uint64_t size, uint32_t words[2])
+decode (const struct gcn_arch *arch, const uint8_t *code, uint64_t size, uint32_t words[GCN_MAX_WORDS])
 {
-  words[0] = words[1] = 0;
-  memcpy (words, code, size < 8 ? size : 8);
-  struct gcn_instruction in = gcn_decode (arch->generation, words);
+  memset (words, 0, MAX_SIZE);
+  memcpy (words, code, size < MAX_SIZE ? size : MAX_SIZE);
+  struct gcn_instruction in = gcn_decode (arch, words);
   if (in.size > size)
     in.opcode = NULL;
   return in;
@@ -40,7 +38,7 @@ decode (const struct gcn_arch *arch, const uint8_t *code, uint64_t size, uint32_
 void
 lift_describe_illegal (const struct gcn_arch *arch, const uint8_t *code, uint64_t size, char *text, size_t text_size)
 {
-  uint32_t words[2];
+  uint32_t words[GCN_MAX_WORDS];
   const struct gcn_instruction in = decode (arch, code, size, words);
   if (in.opcode)
     snprintf (text, text_size, "%s with an unsupported operand or modifier (%08" PRIx32 " %08" PRIx32 ")",
@@ -75,7 +73,7 @@ lift_instructions (struct lifter *l, const struct gcn_arch *arch, enum lift_vari
     lift_write (l, GCN_EXEC, ir_u64 (l->b, exec_of_variant[variant]));
   for (l->offset = 0; !l->ended && l->offset < size && !ir_nearly_full (l->b); l->offset += l->in.size)
     {
-      uint32_t words[2];
+      uint32_t words[GCN_MAX_WORDS];
       l->in = decode (arch, code + l->offset, size - l->offset, words);
       l->exit.target[0] = l->offset + l->in.size;
       lift_instruction (l);
@@ -108,16 +106,16 @@ struct ir_block *
 lift_block (struct ir_builder *b, const struct gcn_arch *arch, enum lift_variant variant, const uint8_t *code,
             uint64_t size)
 {
-  struct lifter l = { .b = b };
+  struct lifter l = { .b = b, .generation = arch->generation };
   const uint32_t lifted = lift_instructions (&l, arch, variant, code, size);
   l.exit.code_size = lifted;
   if (l.rejected)
     {
       /* Start again, so that nothing of the rejected instruction remains.  */
-      l = (struct lifter){ .b = b };
+      l = (struct lifter){ .b = b, .generation = arch->generation };
       lift_instructions (&l, arch, variant, code, lifted);
       l.exit.event = IR_ILLEGAL;
-      l.exit.code_size = size < lifted + 8 ? size : lifted + 8;
+      l.exit.code_size = size < lifted + MAX_SIZE ? size : lifted + MAX_SIZE;
     }
   return finish (&l);
 }

@@ -19,8 +19,6 @@ enum
   LIFT_LDS_APERTURE /* The upper half of the flat address of LDS.  */
 };
 
-bool lift_supports (const struct gcn_arch *arch);
-
 /* Lift the block that starts at CODE, of which SIZE bytes can be read.  B is scratch space.  Returns a block from
    malloc, or NULL if memory ran out.  A block that stops the kernel (IR_ILLEGAL, IR_TRAP) targets the instruction to
    blame.  */

@@ -6,6 +6,7 @@
 struct lifter
 {
   struct ir_builder *b;
+  enum gcn_generation generation;
   struct ir_block exit;
   bool ended;
   bool rejected; /* The instruction has an operand or modifier that cannot be executed.  */
@@ -39,8 +40,8 @@ ir_ref lift_dpp_source (struct lifter *l);
 
 /* The emitters, in integer.c, float.c, control.c, lanes.c and memory.c.  */
 typedef void special_emitter (struct lifter *l);
-#define ALU(name, encoding, gfx8, gfx9, emitter, ...) alu_emitter emit_##emitter;
-#define SPECIAL(name, encoding, gfx8, gfx9, emitter, parameter) special_emitter emit_##emitter;
+#define ALU(name, encoding, gfx8, gfx9, gfx10, gfx11, emitter, ...) alu_emitter emit_##emitter;
+#define SPECIAL(name, encoding, gfx8, gfx9, gfx10, gfx11, emitter, parameter) special_emitter emit_##emitter;
 #include "device/isa/alu.def"
 #include "device/isa/special.def"
 #undef ALU

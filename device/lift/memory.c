@@ -72,13 +72,8 @@ static void
 update_atomically (struct lifter *l, uint32_t bytes, bool returns_old)
 {
   const uint16_t *source = l->in.source;
-  uint32_t data = source[1], expected = source[1] + bytes / 4;
+  const uint32_t data = source[1], expected = l->in.opcode->encoding == GCN_DS ? source[2] : source[1] + bytes / 4;
   const bool compares = l->parameter == IR_ATOMIC_COMPARE_SWAP;
-  if (compares && l->in.opcode->encoding == GCN_DS)
-    {
-      expected = source[1];
-      data = source[2];
-    }
   const ir_ref old = access_memory (l, IR_ATOMIC, bytes, effective_address (l), read_data (l, data, bytes),
                                     compares ? read_data (l, expected, bytes) : 0);
   if (returns_old)
@@ -119,4 +114,16 @@ void
 emit_clock (struct lifter *l)
 {
   lift_write (l, l->in.result, ir_intern (l->b, (struct ir_node){ .op = IR_CLOCK, .wide = true, .imm = l->parameter }));
+}
+
+void
+emit_ask_clock (struct lifter *l)
+{
+  enum
+  {
+    GET_REALTIME = 0x83
+  };
+  if (l->in.source[0] != GET_REALTIME)
+    lift_reject (l);
+  emit_clock (l);
 }

@@ -149,7 +149,8 @@ write_register (struct lifter *l, uint32_t number, ir_ref value)
   if (is_vector_register (number))
     {
       const ir_ref old = ir_get_vector (b, number - GCN_V0);
-      b->vector[number - GCN_V0] = copy_few_lanes (l, value, old) ?: ir_select (b, ir_unballot (b, l->active), value, old);
+      b->vector[number - GCN_V0]
+          = copy_few_lanes (l, value, old) ?: ir_select (b, ir_unballot (b, l->active), value, old);
     }
   else if (number < GCN_ZERO && !b->nodes[value].vector)
     b->scalar[number] = value;
@@ -160,6 +161,8 @@ write_register (struct lifter *l, uint32_t number, ir_ref value)
 void
 lift_write (struct lifter *l, uint32_t number, ir_ref value)
 {
+  if (number == GCN_NO_OPERAND)
+    return;
   if (!l->b->nodes[value].wide)
     {
       write_register (l, number, value);

@@ -25,7 +25,7 @@ struct dispatch
   const atomic_bool *cancelled; /* Once set, the kernel stops within milliseconds with FAULT_CANCELLED.  */
 };
 
-/* Reads SOFTGCN_THREADS and SOFTGCN_ENGINE.  Fails if one is mistyped or ARCH cannot be executed.  Starts no thread. */
+/* Reads SOFTGCN_THREADS and SOFTGCN_ENGINE.  Fails if one is mistyped.  Starts no thread. */
 struct processor *processor_create (const struct gcn_arch *arch, struct space *space, struct gcn_error *err);
 
 /* No dispatch may be running.  Destroying the last processor ends all threads that processors started.  */

@@ -1,5 +1,10 @@
 # Floating-point arithmetic.  Half-precision values are written as bits: 0x3c00 is 1, 0x4000 is 2, 0x4200 is 3.
 
+# From gfx10, a 16-bit result leaves the upper half of its register alone.
+proc kept_half { name } {
+    return [expr { $::generation >= 10 && [regexp {^v_cvt_.16|^v_(?!cvt).*16$} $name] ? 0x12340000 : 0 }]
+}
+
 foreach {name x y result} {
     v_add_f32 1.5f 2.25f 3.75f     v_add_f32 1 1 2     v_sub_f32 1.5f 2.0f -0.5f     v_subrev_f32 1.5f 2.0f 0.5f
     v_mul_f32 0x00800000 0.5f 0x00400000
@@ -11,7 +16,7 @@ foreach {name x y result} {
     v_subrev_f16 0x3c00 0x4000 0x3c00   v_mul_f16 0x7bff 0x4000 0x7c00     v_min_f16 0x4000 0xbc00 0xbc00
     v_max_f16 0x7e00 0xbc00 0xbc00      v_ldexp_f16 0x3c00 0xffe8 0x0001
 } {
-    case "$name v0, v1, v2" "v1=$x v2=$y" v0=$result
+    case "$name v0, v1, v2" "v0=0x12345678 v1=$x v2=$y" v0=[expr { [bits_of $result] | [kept_half $name] }]
 }
 foreach {name x y result} {
     v_add_f64 1.5d 2.25d 3.75d     v_mul_f64 0x0010000000000000 0.5d 0x0008000000000000
@@ -21,13 +26,13 @@ foreach {name x y result} {
 }
 case {v_ldexp_f64 v[0:1], v[2:3], v4} {V2=3.0d v4=-1074} V0=3
 case {v_add_f64 v[0:1], -|v[2:3]|, 0.5} V2=-2.0d V0=-1.5d
-case {v_add_f16 v0, 2.0, v1} v1=0x3c00 v0=0x4200
+case {v_add_f16 v0, 2.0, v1} {v0=0 v1=0x3c00} v0=0x4200
 cases {v_add_f32_e64 v0, v1, v1 clamp} v1=0.75f v0=1.0f v1=-1.0f v0=0 v1=0.25f v0=0.5f v1=0x7fc00000 v0=0
 
 # (1 + e)(1 - e) - 1 is 0 unless the operation is fused.
 case {v_fma_f32 v0, v1, v2, -1.0} {v1=0x3f800001 v2=0x3f7ffffe} v0=0xa8800000
 case {v_fma_f64 v[0:1], v[2:3], v[4:5], -1.0} {V2=0x3ff0000000000001 V4=0x3feffffffffffffe} V0=0xb970000000000000
-case {v_fma_f16 v0, v1, v2, -1.0} {v0=0x12345678 v1=0x3c01 v2=0x3bfe} v0=[expr { $gfx9 ? 0x12348010 : 0x8010 }]
+case {v_fma_f16 v0, v1, v2, -1.0} {v0=0x12345678 v1=0x3c01 v2=0x3bfe} v0=[expr { $generation > 8 ? 0x12348010 : 0x8010 }]
 
 foreach {name x result} {
     v_cvt_i32_f32 -2.75f -2     v_cvt_i32_f32 3e9f 0x7fffffff     v_cvt_i32_f32 -3e9f 0x80000000     v_cvt_i32_f32 0x7fc00000 0
@@ -57,7 +62,8 @@ foreach {name x result} {
     set wide_result [regexp {^v_cvt_f64|^v_(?!cvt|frexp_exp).*f64$} $name]
     set wide_source [string match *f64 $name]
     case "$name [lindex {v0 v[0:1]} $wide_result], [lindex {v2 v[2:3]} $wide_source]" \
-        "[lindex {v V} $wide_source]2=$x" "[lindex {v V} $wide_result]0=$result"
+        "v0=0x12345678 [lindex {v V} $wide_source]2=$x" \
+        "[lindex {v V} $wide_result]0=[expr { [bits_of $result] | [kept_half $name] }]"
 }
 
 # The documented division sequence must give the correctly rounded quotient, at the ends of the range too.

@@ -7,7 +7,8 @@ case {v_writelane_b32 v1, s0, 7; v_writelane_b32 v1, 1, s2} "$hundreds s0=5 s2=7
     {v1:={$lane == 7 ? 5 : $lane == 9 ? 1 : 100 + $lane}}
 
 set all "$hundreds v0=7 exec=-1"
-case {v_lshlrev_b32 v30, 2, v21; ds_bpermute_b32 v0, v30, v1 offset:8} $all {v0={100 + ($lane + 2) % 64}}
+case {v_lshlrev_b32 v30, 2, v21; ds_bpermute_b32 v0, v30, v1 offset:8} $all \
+    [expr { $generation < 10 ? {v0={100 + ($lane + 2) % 64}} : {v0={100 + ($lane & 32) + ($lane + 2) % 32}} }]
 case {ds_bpermute_b32 v0, v2, v1} "$hundreds v2={4 * \$lane + 4} exec=7" {v0={$lane == 2 ? 0 : 101 + $lane}}
 case {ds_swizzle_b32 v0, v1 offset:swizzle(QUAD_PERM,3,2,1,0)} $all {v0={100 + ($lane ^ 3)}}
 case {ds_swizzle_b32 v0, v1 offset:swizzle(SWAP,16)} $all {v0={100 + ($lane ^ 16)}}
@@ -29,9 +30,10 @@ foreach {control source} {
     {row_bcast:15 row_mask:0xa}  {$lane & 16 ? ($lane & 48) - 1 : -93}
     {row_bcast:31 row_mask:0xc}  {$lane >= 32 ? 31 : -93}
 } {
+    if { $generation >= 10 && [regexp {wave|bcast} $control] } continue
     case "v_mov_b32_dpp v0, v1 $control" $all "v0={100 + ($source)}"
 }
 # An inactive lane is no source, and a register may be both source and destination.
 case {v_mov_b32_dpp v0, v1 row_shr:1} "$hundreds v0=7 exec=0xd" {v0={$lane == 3 ? 102 : 7}}
-case {v_or_b32_dpp v1, v1, v1 wave_ror:1} $all {v1={100 + $lane | 100 + ($lane - 1) % 64}}
+case {v_or_b32_dpp v1, v1, v1 row_ror:1} $all {v1={100 + $lane | 100 + ($lane & 48 | $lane - 1 & 15)}}
 case {v_add_f32_dpp v0, -v1, |v2| row_mirror} {v1=1.0f v2=-3.0f exec=-1} v0=2.0f

@@ -8,9 +8,7 @@ foreach {flat lds registers outputs} {
 } {
     case "flat_load_$flat $registers, v\[18:19\]" [lmap word $words { string cat m $word }] $outputs
     case "ds_read_$lds $registers, v20" [lmap word $words { string cat l $word }] $outputs
-    if { $gfx9 } {
-        case "global_load_$flat $registers, v20, s\[48:49\]" [lmap word $words { string cat m $word }] $outputs
-    }
+    case "global_load_$flat $registers, v20, s\[48:49\]" [lmap word $words { string cat m $word }] $outputs
 }
 foreach {flat lds registers outputs} {
     byte b8 v0 m0=0xaaaaaaf4     short b16 v0 m0=0xaaaaf3f4     dword b32 v0 m0=0x8182f3f4
@@ -20,16 +18,18 @@ foreach {flat lds registers outputs} {
     set inputs [concat [lmap word $words { string cat v $word }] m0=0xaaaaaaaa l0=0xaaaaaaaa]
     case "flat_store_$flat v\[18:19\], $registers" $inputs $outputs
     case "ds_write_$lds v20, $registers" $inputs [string map {m l} $outputs]
-    if { $gfx9 } {
-        case "global_store_$flat v\[18:19\], $registers, off" $inputs $outputs
-    }
+    case "global_store_$flat v\[18:19\], $registers, off" $inputs $outputs
 }
 case {ds_read_b32 v0, v20 offset:12} l3=9 v0=9
 case {v_mov_b32 v30, v20; v_mov_b32 v31, 0x10000; flat_load_dwordx2 v[0:1], v[30:31]} {L0=0x500000009} V0=0x500000009
 case {v_mov_b32 v0, v18; v_mov_b32 v1, v19; flat_load_dwordx4 v[0:3], v[0:1]} {M0=1 M2=2} {V0=1 V2=2}
-if { $gfx9 } {
+if { $generation > 8 } {
     case {flat_load_dword v0, v[18:19] offset:8} m2=9 v0=9
     case {s_add_u32 s60, s48, 20; s_addc_u32 s61, s49, 0; global_load_dword v0, v20, s[60:61] offset:-16} m1=9 {v0=9 scc=0}
+}
+if { $arch in {gfx90a gfx942} } {
+    case {global_load_dwordx2 a[2:3], v[18:19], off; ds_write_b64 v20, a[2:3]; ds_read_b32 a0, v20 offset:4
+        flat_store_dword v[18:19], a0} {M0=0x500000009} {L0=0x500000009 m0=5}
 }
 
 set counting {m0={4 * $lane} m1={4 * $lane + 1} m2={4 * $lane + 2} m3={4 * $lane + 3}}
@@ -58,14 +58,13 @@ foreach {memory lds old data expected new} {
         set compares [expr { $memory eq "cmpswap" }]
         set inputs "${m}0=$old ${l}0=$old ${v}2=$data $v[expr { 2 + $bits / 32 }]=$expected"
         set operand [expr { $compares ? $both : $first }]
-        set lds_operands [expr { $compares ? "$second, $first" : $first }]
+        set lds_operands [expr { !$compares ? $first : $generation < 11 ? "$second, $first" : "$first, $second" }]
         case "ds_[string map {_ _rtn_} $lds]$bits $result, v20, $lds_operands" $inputs "${v}0=$old ${l}0=$new"
         if { $memory ne "swap" } {
             case "ds_$lds$bits v20, $lds_operands" $inputs ${l}0=$new
         }
         if { $memory eq "-" } continue
         case "flat_atomic_$memory$suffix $result, v\[18:19\], $operand glc" $inputs "${v}0=$old ${m}0=$new"
-        if { !$gfx9 } continue
         case "global_atomic_$memory$suffix v\[18:19\], $operand, off" $inputs ${m}0=$new
         case "s_atomic_$memory$suffix [expr { $compares ? $both_scalar : $scalar }], s\[48:49\], 0 glc" \
             "${m}0=$old ${s}0=$data $s[expr { $bits / 32 }]=$expected exec=1" "${s}0=$old ${m}0=$new"

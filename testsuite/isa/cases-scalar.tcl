@@ -36,10 +36,8 @@ case {s_ashr_i64 s[0:1], s[2:3], s4} {S2=0x8000000000000000 s4=36} {S0=0xfffffff
 case {s_mul_i32 s0, s1, s2} {s1=-3 s2=0x60000000} s0=0xe0000000
 cases {s_bfe_u32 s0, s1, s2} {s1=0xabcd1234 s2=0x80014} {s0=0xbc scc=1} {s1=-1 s2=4} {s0=0 scc=0}
 case {s_bfe_i32 s0, s1, s2} {s1=0xabcd1234 s2=0x80014} {s0=0xffffffbc scc=1}
-if { $gfx9 } {
-    case {s_mul_hi_u32 s0, s1, s2} {s1=-1 s2=16} s0=15
-    case {s_mul_hi_i32 s0, s1, s2} {s1=-1 s2=16} s0=-1
-}
+case {s_mul_hi_u32 s0, s1, s2} {s1=-1 s2=16} s0=15
+case {s_mul_hi_i32 s0, s1, s2} {s1=-1 s2=16} s0=-1
 
 case {s_movk_i32 s0, 0x8001} {} s0=0xffff8001
 case {s_addk_i32 s0, 0xffff} s0=0x80000000 {s0=0x7fffffff scc=1}
@@ -58,7 +56,10 @@ case {s_cmp_lg_u64 s[0:1], 0} S0=0x100000000 scc=1
 
 case {s_mov_b32 s0, -16; s_mov_b32 s1, 64; s_mov_b32 s2, -4.0; s_mov_b32 s3, 0.15915494} {} {s0=-16 s1=64 s2=-4.0f s3=0x3e22f983}
 case {s_mov_b64 s[0:1], 0x80000000; s_mov_b64 s[2:3], -1; s_mov_b64 s[4:5], 0.5} {} {S0=0x80000000 S2=-1 S4=0.5d}
-case {s_mov_b32 s0, src_scc; s_mov_b32 s1, src_vccz; s_mov_b32 s2, src_execz} {scc=1 vcc=0} {s0=1 s1=1 s2=0}
+case {s_mov_b32 s0, src_scc} scc=1 s0=1
+if { $generation < 11 } {
+    case {s_mov_b32 s1, src_vccz; s_mov_b32 s2, src_execz} vcc=0 {s1=1 s2=0}
+}
 case {s_not_b32 s0, s1} s1=-1 {s0=0 scc=0}
 case {s_not_b64 s[0:1], s[2:3]} S2=0xffffffff {S0=0xffffffff00000000 scc=1}
 case {s_brev_b32 s0, s1} s1=0x13 s0=0xc8000000
@@ -86,9 +87,18 @@ foreach {name taken untaken} {
 case {s_getpc_b64 s[60:61]; s_add_u32 s60, s60, 16; s_addc_u32 s61, s61, 0; s_setpc_b64 s[60:61]; s_mov_b32 s0, 1} {} scc=0
 case {s_getpc_b64 s[60:61]; s_add_u32 s60, s60, s1; s_swappc_b64 s[62:63], s[60:61]; s_mov_b32 s0, 1
     s_sub_u32 s2, s60, s62} s1=12 {s2=4 scc=0}
-case {s_nop 0; s_waitcnt 0; s_setprio 1; s_barrier; s_sleep 1; s_icache_inv; v_nop; s_dcache_inv; s_dcache_wb
-    s_dcache_inv_vol; s_dcache_wb_vol; buffer_wbinvl1; buffer_wbinvl1_vol; s_mov_b32 s0, 1} {} s0=1
-foreach clock {s_memtime s_memrealtime} {
-    case "$clock s\[60:61\]; 1: $clock s\[62:63\]; s_cmp_eq_u64 s\[60:61\], s\[62:63\]; s_cbranch_scc1 1b
+foreach code {
+    {s_nop 0} {s_waitcnt 0} {s_waitcnt_vscnt null, 0} {s_waitcnt_depctr 0} {s_delay_alu 0} {s_clause 1} {s_inst_prefetch 1}
+    {s_setprio 1} s_barrier {s_sleep 1} s_icache_inv v_nop s_dcache_inv s_dcache_wb s_dcache_inv_vol s_dcache_wb_vol
+    buffer_wbinvl1 buffer_wbinvl1_vol buffer_wbl2 buffer_invl2 buffer_gl0_inv buffer_gl1_inv
+} {
+    case "$code; s_mov_b32 s0, 1" {} s0=1
+}
+if { $generation >= 10 } {
+    case {s_add_u32 null, s1, null; s_mov_b64 s[2:3], null} {} {S2=0 scc=0}
+}
+foreach {clock message} {s_memtime "" s_memrealtime "" s_sendmsg_rtn_b64 ", sendmsg(MSG_RTN_GET_REALTIME)"} {
+    case "$clock s\[60:61\]$message; 1: $clock s\[62:63\]$message
+        s_cmp_eq_u64 s\[60:61\], s\[62:63\]; s_cbranch_scc1 1b
         s_sub_u32 s60, s62, s60; s_subb_u32 s0, s63, s61" {} {s0=0 scc=0}
 }

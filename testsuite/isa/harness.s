@@ -8,13 +8,8 @@
         s_add_u32 s50, s40, \bytes
         s_addc_u32 s51, s41, 0
         v_mov_b32 v[\dest+1], s51
-.if .amdgcn.gfx_generation_number >= 9
         v_add_co_u32 v[\dest], vcc, s50, v\lanes
         v_addc_co_u32 v[\dest+1], vcc, 0, v[\dest+1], vcc
-.else
-        v_add_u32 v[\dest], vcc, s50, v\lanes
-        v_addc_u32 v[\dest+1], vcc, 0, v[\dest+1], vcc
-.endif
 .endm
 
 descriptor:
@@ -45,14 +40,15 @@ harness:
         s_cmp_lg_u32 s56, 0
         s_swappc_b64 s[44:45], s[58:59]
 
-        s_mov_b64 s[52:53], vcc
-        s_mov_b64 s[54:55], exec
-        s_cselect_b32 s56, 1, 0
-        s_store_dwordx4 s[52:55], s[40:41], 64
-        s_store_dword s56, s[40:41], 80
-.irp n, 0, 4, 8, 12
-        s_store_dwordx4 s[\n:\n+3], s[40:41], 4*\n
+        s_mov_b64 s[16:17], vcc
+        s_mov_b64 s[18:19], exec
+        s_cselect_b32 s20, 1, 0
+.irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20
+        v_writelane_b32 v24, s\n, \n
 .endr
+        s_mov_b64 exec, (1 << 21) - 1
+        address 22, 0, 16
+        flat_store_dword v[22:23], v24
         s_mov_b64 exec, -1
 .irp n, 0, 1, 2, 3, 4, 5, 6, 7
         address 22, 256+256*\n, 16

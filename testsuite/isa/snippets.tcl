@@ -11,12 +11,38 @@ proc isa_available {} {
 }
 
 proc llvm_mc { arch text args } {
-    return [exec $::llvm_tools/llvm-mc -triple=amdgcn-amd-amdhsa -mcpu=$arch {*}$args << $text]
+    return [exec $::llvm_tools/llvm-mc -triple=amdgcn-amd-amdhsa -mcpu=$arch -mattr=+wavefrontsize64 {*}$args << $text]
+}
+
+proc generation { arch } {
+    return [string range $arch 3 end-2]
+}
+
+# The gfx9 column has rows that only some of its processors have.
+set later_gfx9_rows {
+    v_accvgpr_read_b32 {gfx908 gfx90a gfx942}   v_accvgpr_write_b32 {gfx908 gfx90a gfx942}   v_accvgpr_mov_b32 {gfx90a gfx942}
+    buffer_wbl2 {gfx90a gfx942}   buffer_invl2 {gfx90a gfx942}   v_mov_b64 gfx942   v_lshl_add_u64 gfx942
+    buffer_wbinvl1 {gfx803 gfx900 gfx906 gfx908 gfx90a}   buffer_wbinvl1_vol {gfx803 gfx900 gfx906 gfx908 gfx90a}
 }
 
 # Each is {name encoding result {operands} writes_flag}.
 proc opcode_rows { arch } {
-    return [split [exec $::top_builddir/isa-decode $arch rows] \n]
+    return [lmap row [split [exec $::top_builddir/isa-decode $arch rows] \n] {
+        set name [lindex $row 0]
+        if { [dict exists $::later_gfx9_rows $name] && $arch ni [dict get $::later_gfx9_rows $name] } continue
+        set row
+    }]
+}
+
+# Tests are written with gfx9's names for additions.
+proc in_dialect { arch code } {
+    if { [generation $arch] < 10 } {
+        return [expr { $arch eq "gfx803" ? [string map {_co_u32 _u32} $code] : $code }]
+    }
+    return [string map {
+        v_addc_co_ v_add_co_ci_   v_subb_co_ v_sub_co_ci_   v_subbrev_co_ v_subrev_co_ci_
+        v_add_u32 v_add_nc_u32    v_sub_u32 v_sub_nc_u32    v_subrev_u32 v_subrev_nc_u32
+    } $code]
 }
 
 # Writes snippets.bin.  A snippet's instructions are separated by semicolons.
@@ -30,7 +56,13 @@ proc assemble_snippets { arch snippets } {
         incr index
     }
     set harness [gcn_read_file $::test_dir/harness.s]
-    llvm_mc $arch ".macro snippet_table\n$table.endm\n$harness$bodies" -filetype=obj -o snippets.o
+    set source [in_dialect $arch ".macro snippet_table\n$table.endm\n$harness$bodies"]
+    # LLVM takes the older names, but for these.
+    set renamed [dict get {0 {} 11 {ds_cmpst_ ds_cmpstore_ s_inst_prefetch s_set_inst_prefetch_distance}
+                           942 {buffer_invl2 buffer_inv " glc" " sc0"}} \
+                     [expr { $arch eq "gfx942" ? 942 : [generation $arch] == 11 ? 11 : 0 }]]
+    regsub -all {(s_atomic[^\n]*) sc0} [string map $renamed $source] {\1 glc} source
+    llvm_mc $arch $source -filetype=obj -o snippets.o
     exec $::llvm_tools/llvm-objcopy -O binary -j .text snippets.o snippets.bin
 }
 
