@@ -10,7 +10,6 @@ program euler
   use, intrinsic :: iso_fortran_env, only: dp => real64
   implicit none
   real(dp), parameter :: gamma = 1.4_dp, cfl = 50, pi = acos(-1.0_dp)
-  real(dp), parameter :: relaxation = 0.5_dp  ! Full steps with frozen Jacobians are unstable at this CFL number.
   integer :: n, cells, step, strides(3)
   integer, allocatable, target :: offsets(:), columns(:)
   real(dp), allocatable, target :: blocks(:, :, :)
@@ -46,7 +45,7 @@ program euler
     seconds = seconds + duration(results)
     print '(i4, es15.3, 2(i12, f9.3), es12.1)', step, norm2(rhs), results(1)%iterations, duration(results(1)), &
       results(2)%iterations, duration(results(2)), norm2(change - jacobi_change) / norm2(change)
-    state = state + relaxation * change
+    state = state + change
     call assemble()
   end do
   print '(a, f0.1)', 'time of block Jacobi over that of the default: ', seconds(1) / seconds(2)
@@ -67,7 +66,7 @@ contains
   elemental real(dp) function duration(result)
     type(gcnsolve_result), intent(in) :: result
 
-    time = result%analysis_seconds + result%setup_seconds + result%solve_seconds
+    duration = result%analysis_seconds + result%setup_seconds + result%solve_seconds
   end function
 
   integer function argument(number, default)
@@ -142,7 +141,7 @@ contains
 
   ! The matrix, with each row's diagonal block first, and the net flux into each cell.
   subroutine assemble()
-    real(dp) :: leaving(5, 5)
+    real(dp) :: outside(5), face(5)
     integer :: cell, d, side, k, place(3)
 
     k = 0
@@ -156,17 +155,16 @@ contains
         net = 0
         do d = 1, 3
           do side = -1, 1, 2
-            leaving = outflow(u, d, side)
-            diagonal = diagonal + leaving
-            net = net - matmul(leaving, u)
-            if (place(d) + side < 0 .or. place(d) + side >= n) then
-              net = net + matmul(outflow(far_field, d, -side), far_field)
-            else
+            diagonal = diagonal + outflow(u, d, side)
+            outside = far_field
+            if (place(d) + side >= 0 .and. place(d) + side < n) then
               k = k + 1
               columns(k) = cell + side * strides(d)
-              blocks(:, :, k) = -outflow(state(:, columns(k)), d, -side)
-              net = net - matmul(blocks(:, :, k), state(:, columns(k)))
+              outside = state(:, columns(k))
+              blocks(:, :, k) = -outflow(outside, d, -side)
             end if
+            face = (u + outside) / 2
+            net = net + matmul(outflow(face, d, -side), outside) - matmul(outflow(face, d, side), u)
           end do
         end do
       end associate
