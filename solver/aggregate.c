@@ -112,7 +112,7 @@ pair_up (struct context *context, const struct weighed *w, struct pairing old, i
 {
   struct pairing new = { .width = 2 * old.width };
   new.members
-      = HOST_ARRAY (context, new.width == MAX_MEMBERS ? FOR_METHOD : SCRATCH, int32_t, (int64_t)old.count *new.width);
+      = HOST_ARRAY (context, new.width == MAX_MEMBERS ? FOR_SETUP : SCRATCH, int32_t, (int64_t)old.count *new.width);
   memset (parent, NO_ROW, sizeof *parent * (size_t)old.count);
   for (int32_t self = 0; self < old.count; self++)
     {
@@ -142,7 +142,7 @@ aggregate (struct context *context, const struct bsr *m, const int32_t *order)
 {
   const struct weighed w
       = { m, HOST_ARRAY (context, SCRATCH, uint8_t, block_count (m)), HOST_ARRAY (context, SCRATCH, float, m->rows),
-          HOST_ARRAY (context, FOR_METHOD, int32_t, m->rows) };
+          HOST_ARRAY (context, FOR_SETUP, int32_t, m->rows) };
   double unit = 0; /* Brings the scales within the range of a float.  */
   for (int32_t row = 0; row < m->rows; row += m->rows / 64 + 1)
     unit = fmax (unit, fabs (element_of (m, row, m->offsets[row], 0, 0)));

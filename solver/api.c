@@ -1,6 +1,7 @@
 /* api.c - The entry points: check the arguments, and catch failures.  */
 #include "solver/solver.h"
 
+#include <fenv.h>
 #include <math.h>
 #include <omp.h>
 #include <stdlib.h>
@@ -49,6 +50,9 @@ guarded (struct gcnsolve *solver, void (*action) (struct gcnsolve *, const struc
   const struct gcnsolve_result last = context->result;
   context->result = (struct gcnsolve_result){ .api = last.api, .block_size = last.block_size, .residual = NAN };
   memcpy (context->result.device, last.device, sizeof last.device);
+  /* Breakdowns are expected, so the caller's floating-point traps and flags must not see them.  */
+  fenv_t environment;
+  feholdexcept (&environment);
   jmp_buf on_failure;
   context->on_failure = &on_failure;
   if (setjmp (on_failure) == 0)
@@ -60,6 +64,7 @@ guarded (struct gcnsolve *solver, void (*action) (struct gcnsolve *, const struc
   else if (context->result.status != GCNSOLVE_BAD_INPUT || solver->state == UNPREPARED)
     drop_method (solver);
   release (context, SCRATCH);
+  fesetenv (&environment);
   if (result)
     *result = context->result;
   return context->result.status;
@@ -219,6 +224,7 @@ gcnsolve_solve (const struct gcnsolve_matrix *matrix, const double *b, double *x
   if (gcnsolve_create (&handle, matrix, options, &outcome) == GCNSOLVE_OK)
     {
       const struct gcnsolve_result creation = outcome;
+      handle->is_single_use = true;
       gcnsolve_apply (handle, b, x, &outcome);
       outcome.analysis_seconds += creation.analysis_seconds;
       outcome.setup_seconds += creation.setup_seconds;

@@ -190,7 +190,7 @@ prepare_sums (struct context *context, int32_t items, int32_t count)
   return (struct sums){ context->sums, items };
 }
 
-/* The order of the additions is fixed, so results do not depend on the number of threads.  */
+/* The order of the additions is fixed, so that a solve gives the same bits every time.  */
 void
 total_sums (struct context *context, struct sums sums, int32_t count, double *totals)
 {

@@ -12,6 +12,7 @@ enum lifetime
 {
   FOR_HANDLE,
   FOR_METHOD, /* Until another method is tried.  */
+  FOR_SETUP,  /* The same, unless the values are known never to change.  */
   SCRATCH     /* Until the step that allocated it is over.  */
 };
 

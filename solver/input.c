@@ -308,8 +308,8 @@ input_diagnose (struct context *context, const struct input *input)
   release (context, SCRATCH);
 }
 
-bool
-seems_definite (struct context *context, const struct matrix *m)
+enum character
+guess_character (struct context *context, const struct matrix *m)
 {
   /* A prime stride does not keep to one face of a grid.  */
   static const int32_t strides[] = { 1, 3, 7, 23, 67, 211, 641, 1931, 5801, 17401, 52201, 156601, 488287 };
@@ -321,5 +321,6 @@ seems_definite (struct context *context, const struct matrix *m)
   context->module->sample (&args, ALL_AT_ONCE (items, 1));
   double counts[3];
   total_sums (context, args.sums, 3, counts);
-  return counts[0] == 0 && (counts[1] == 0 || counts[2] == 0);
+  const double odd_rows = counts[0] + fmin (counts[1], counts[2]);
+  return odd_rows == 0 ? DEFINITE : odd_rows < 0.3 * items ? NEARLY_DEFINITE : GENERAL;
 }

@@ -53,7 +53,7 @@ place_rows (struct context *context, int32_t rows, const int32_t *order, const i
         next[c] = (int64_t)layout->slices * LANES;
         layout->bounds[++layout->colours] = layout->slices += slices;
       }
-  layout->row_at = HOST_ARRAY (context, FOR_METHOD, int32_t, (int64_t)layout->slices *LANES);
+  layout->row_at = HOST_ARRAY (context, FOR_SETUP, int32_t, (int64_t)layout->slices *LANES);
   for (int32_t c = 1; c <= layout->colours; c++)
     memset (layout->row_at + (int64_t)(layout->bounds[c] - 1) * LANES, NO_ROW, sizeof (int32_t) * LANES);
   for (int32_t i = 0; i < rows; i++)

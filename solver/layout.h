@@ -1,4 +1,4 @@
-/* layout.h - Where each row and tile of a packed matrix goes.  The arrays are on the host, and last for the method.  */
+/* layout.h - Where each row and tile of a packed matrix goes.  The arrays are on the host.  */
 #pragma once
 #include "solver/matrix.h"
 

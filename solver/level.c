@@ -26,7 +26,7 @@ level_allocate (struct level *level, enum gcnsolve_preconditioner preconditioner
   const struct layout *layout = &level->layout;
   struct packed *m = &level->matrix;
   const size_t slices = (size_t)layout->slices;
-  m->row_at = device_view (context, FOR_METHOD, layout->row_at, sizeof (int32_t) * slices * LANES);
+  m->row_at = device_view (context, FOR_SETUP, layout->row_at, sizeof (int32_t) * slices * LANES);
   m->lower = device_view (context, FOR_METHOD, layout->lower, sizeof (int64_t) * (slices + 2));
   m->upper = device_view (context, FOR_METHOD, layout->upper, sizeof (int64_t) * (slices + 2));
   m->columns = device_allocate (context, FOR_METHOD, sizeof (int32_t) * (size_t)layout->tiles * LANES);

@@ -52,7 +52,7 @@ solver_module_DATA = $(solver_modules)
 CLEAN_DIRS += solver/objects .libs/$(PACKAGE)
 
 # Sums and division vectorise only if they may be rearranged.  -ffast-math would also hide NaNs.
-KERNEL_CFLAGS = -std=gnu11 -O3 -fPIC -fvisibility=hidden -fno-tree-loop-distribute-patterns \
+KERNEL_CFLAGS = -std=gnu11 -D_GNU_SOURCE -O3 -fPIC -fvisibility=hidden -fno-tree-loop-distribute-patterns \
   -fassociative-math -freciprocal-math -fno-signed-zeros -fno-trapping-math $(WARNING_CFLAGS)
 kernel_cc_acc = $(OFFLOAD_CC) -fopenacc -foffload=amdgcn-amdhsa
 kernel_cc_omp = $(OFFLOAD_CC) -fopenmp -foffload=amdgcn-amdhsa -DOFFLOAD_WITH_OPENMP
@@ -77,7 +77,7 @@ link_offload_module = $(MKDIR_P) $(@D) && rm -f solver/objects/$(@F).vectorised 
 .libs/$(PACKAGE)/gcnsolve-omp-%.so: $(call kernel_objects,omp)
 	$(AM_V_CCLD)$(call link_offload_module,omp)
 .libs/$(PACKAGE)/gcnsolve-host-%.so: $(call kernel_objects,%)
-	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(kernel_cc_$*) -shared $(LDFLAGS) $^ -o $@
+	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(kernel_cc_$*) -shared $(LDFLAGS) $^ -lm -o $@
 endif
 
 # The Fortran wrapper is static: like its module file, it suits only the compiler that built it.

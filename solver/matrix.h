@@ -101,5 +101,12 @@ void input_set_values (struct context *context, struct input *input, const doubl
 /* Fail, naming the row, if a value is not finite or a row is all zeros.  It is slow: call it to explain a failure.  */
 void input_diagnose (struct context *context, const struct input *input);
 
-/* Whether some rows spread over M are symmetric, with diagonal entries of one sign.  */
-bool seems_definite (struct context *context, const struct matrix *m);
+enum character
+{
+  GENERAL,
+  NEARLY_DEFINITE, /* But for a few rows, such as those of boundary conditions.  */
+  DEFINITE         /* Symmetric, with diagonal entries of one sign.  */
+};
+
+/* A guess from some rows spread over M.  */
+enum character guess_character (struct context *context, const struct matrix *m);

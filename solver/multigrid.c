@@ -57,7 +57,7 @@ add_grid (struct multigrid *mg, const struct matrix *m, const int32_t *order)
   const struct groups groups = aggregate (context, &host, order);
   if (groups.count == 0 || groups.count > 0.6 * host.rows)
     return false;
-  merge_pattern (context, FOR_METHOD, &host, &groups, host.block, &grid->sums);
+  merge_pattern (context, FOR_SETUP, &host, &groups, host.block, &grid->sums);
   const struct bsr *pattern = &grid->sums.matrix.host;
   const bool is_last = groups.count * host.block <= MOST_UNKNOWNS_TO_INVERT;
   grid->level = (struct level){ .context = context, .kernels = fine->level.kernels };
@@ -75,22 +75,7 @@ add_grid (struct multigrid *mg, const struct matrix *m, const int32_t *order)
     }
   else
     level_allocate (&grid->level, GCNSOLVE_GAUSS_SEIDEL, true);
-  return !is_last;
-}
-
-void
-multigrid_analyse (struct multigrid *mg, const struct level *fine, const struct matrix *m, const int32_t *order,
-                   bool is_symmetric)
-{
-  mg->grids[0].level = *fine;
-  mg->count = 1;
-  mg->is_symmetric = is_symmetric;
-  for (; mg->count < MAX_GRIDS && add_grid (mg, m, order); order = NULL)
-    {
-      struct merged *sums = &mg->grids[mg->count - 1].sums;
-      merge_values (fine->context, SCRATCH, &m->device, sums);
-      m = &sums->matrix;
-    }
+  return true;
 }
 
 /* The shift lets a matrix whose null space is the constants, such as a pressure equation's, be inverted.  */
@@ -103,7 +88,7 @@ invert_coarsest (struct multigrid *mg)
   const size_t real_size = grid->level.kernels->real_size;
   const int32_t b = m.block, n = m.rows * b, size = dense_size (grid);
   double *columns = HOST_ARRAY (context, SCRATCH, double, n *n);
-  if (direct_factor (context, &mg->coarsest, &m, real_size == sizeof (float) ? 1e-6 : 1e-12) == NO_ROW)
+  if (direct_factor (context, &mg->coarsest, &m, real_size == sizeof (float) ? 1e-4 : 1e-10) == NO_ROW)
     {
       for (int32_t i = 0; i < n; i++)
         columns[i * n + i] = 1;
@@ -125,19 +110,37 @@ invert_coarsest (struct multigrid *mg)
   upload (context, mg->inverse, inverse, real_size * (size_t)(size * size));
 }
 
+/* Sum M, the matrix of the grid above, into that of grid G, which is returned.  Its values are scratch.  */
+static const struct matrix *
+factor_grid (struct multigrid *mg, int32_t g, const struct matrix *m)
+{
+  struct grid *grid = &mg->grids[g];
+  merge_values (grid->level.context, SCRATCH, &m->device, &grid->sums);
+  if (grid->level.matrix.tiles)
+    level_factor (&grid->level, &grid->sums.matrix.device);
+  else
+    invert_coarsest (mg);
+  return &grid->sums.matrix;
+}
+
+void
+multigrid_analyse (struct multigrid *mg, const struct level *fine, const struct matrix *m, const int32_t *order,
+                   bool is_symmetric)
+{
+  mg->grids[0].level = *fine;
+  mg->count = 1;
+  mg->is_symmetric = is_symmetric;
+  for (; mg->count < MAX_GRIDS && !mg->inverse && add_grid (mg, m, order); order = NULL)
+    m = factor_grid (mg, mg->count - 1, m);
+  mg->is_current = true;
+}
+
 void
 multigrid_factor (struct multigrid *mg, const struct matrix *m)
 {
-  for (int32_t g = 1; g < mg->count; g++)
-    {
-      struct grid *grid = &mg->grids[g];
-      merge_values (grid->level.context, SCRATCH, &m->device, &grid->sums);
-      m = &grid->sums.matrix;
-      if (grid->level.matrix.tiles)
-        level_factor (&grid->level, &m->device);
-      else
-        invert_coarsest (mg);
-    }
+  for (int32_t g = 1; g < mg->count && !mg->is_current; g++)
+    m = factor_grid (mg, g, m);
+  mg->is_current = false;
 }
 
 static void

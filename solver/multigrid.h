@@ -22,6 +22,7 @@ struct multigrid
   struct grid grids[MAX_GRIDS];
   int32_t count;
   bool is_symmetric;
+  bool is_current; /* The analysis has just done the next factorisation's work.  */
   struct direct coarsest;
   void *inverse; /* Of the last grid's matrix, unless that is only smoothed.  */
 };

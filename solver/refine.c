@@ -140,11 +140,11 @@ refine (struct gcnsolve *solver, struct problem *problem, int32_t patience)
   const struct gcnsolve_options *options = &solver->options;
   const struct recipe *recipe = &solver->plan.recipes[solver->current];
   const bool is_direct = recipe->method == GCNSOLVE_DIRECT;
-  const double deepest = recipe->precision == GCNSOLVE_SINGLE ? 1e-5 : 1e-12;
+  const double deepest = recipe->precision == GCNSOLVE_SINGLE ? 2e-6 : 1e-12;
   int32_t *iterations = &solver->context.result.iterations;
   struct port port = open_port (solver, is_direct);
   /* A method sees residuals divided by the pivots, which may fall faster than the true ones.  */
-  double margin = 0.7;
+  double margin = 0.5;
   bool goes_deep = false;
   update_residual (solver, problem, &port, problem->residual);
   while (problem->residual > problem->goal && *iterations < options->max_iterations)
@@ -179,6 +179,7 @@ refine (struct gcnsolve *solver, struct problem *problem, int32_t patience)
       if (is_poor && (goes_deep || run.norm > run.target))
         return;
       goes_deep = is_poor;
-      margin = 0.7 * fmin (fmax (run.norm / gain, 0.01), 1);
+      if (run.target * before <= problem->goal)
+        margin *= fmin (fmax (run.norm / gain, 0.01), 1);
     }
 }

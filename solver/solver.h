@@ -4,14 +4,14 @@
 
 enum
 {
-  MAX_RECIPES = 6
+  MAX_RECIPES = 5
 };
 
 /* The methods to try, from the fastest to the sturdiest.  */
 struct plan
 {
-  struct recipe recipes[MAX_RECIPES];
   int32_t count;
+  struct recipe recipes[MAX_RECIPES];
 };
 
 struct gcnsolve
@@ -21,6 +21,9 @@ struct gcnsolve
   struct input input;
   double *b, *x; /* On the device, for a caller whose vectors are not.  */
 
+  bool is_single_use;
+
+  enum character character;
   struct plan plan;
   int32_t current; /* The recipe that the rest is for.  */
   enum
@@ -43,7 +46,6 @@ struct problem
   double b_norm, goal, residual; /* Absolute.  */
 };
 
-struct plan make_plan (struct gcnsolve *solver);
 void drop_method (struct gcnsolve *solver);
 /* Try methods until one converges, and fill in the result.  */
 void solve (struct gcnsolve *solver, const double *b, double *x);

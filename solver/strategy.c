@@ -8,54 +8,53 @@
 /* Beyond these, the direct solver runs only if it is asked for.  The second is some ten seconds.  */
 static const double most_direct_values = 2e7, most_direct_operations = 2e10;
 
+#define RECIPE(method, preconditioner, precision) { GCNSOLVE_##method, GCNSOLVE_##preconditioner, GCNSOLVE_##precision }
+#define DIRECT_RECIPE RECIPE (DIRECT, PRECONDITIONER_AUTO, DOUBLE)
+
 /* After the direct solver comes a last resort for systems that are too large for it.  */
-static const struct plan plan_for_definite = { { { GCNSOLVE_CG, GCNSOLVE_MULTIGRID, GCNSOLVE_SINGLE },
-                                                 { GCNSOLVE_CG, GCNSOLVE_MULTIGRID, GCNSOLVE_DOUBLE },
-                                                 { GCNSOLVE_GMRES, GCNSOLVE_ILU0, GCNSOLVE_DOUBLE },
-                                                 { GCNSOLVE_DIRECT, 0, GCNSOLVE_DOUBLE },
-                                                 { GCNSOLVE_CG, GCNSOLVE_MULTIGRID, GCNSOLVE_DOUBLE } },
-                                               5 };
-static const struct plan plan_for_general = { { { GCNSOLVE_BICGSTAB, GCNSOLVE_DILU, GCNSOLVE_SINGLE },
-                                                { GCNSOLVE_BICGSTAB, GCNSOLVE_MULTIGRID, GCNSOLVE_SINGLE },
-                                                { GCNSOLVE_GMRES, GCNSOLVE_ILU0, GCNSOLVE_DOUBLE },
-                                                { GCNSOLVE_DIRECT, 0, GCNSOLVE_DOUBLE },
-                                                { GCNSOLVE_BICGSTAB, GCNSOLVE_ILU0, GCNSOLVE_DOUBLE } },
-                                              5 };
-static const struct plan plan_without_diagonal
-    = { { { GCNSOLVE_DIRECT, 0, GCNSOLVE_DOUBLE }, { GCNSOLVE_GMRES, GCNSOLVE_ILU0, GCNSOLVE_DOUBLE } }, 2 };
+/* clang-format off */
+static const struct plan plans[] = {
+  [GENERAL] = { 5, { RECIPE (BICGSTAB, DILU, SINGLE), RECIPE (BICGSTAB, MULTIGRID, SINGLE),
+                     RECIPE (GMRES, ILU0, DOUBLE), DIRECT_RECIPE, RECIPE (BICGSTAB, ILU0, DOUBLE) } },
+  [NEARLY_DEFINITE] = { 5, { RECIPE (BICGSTAB, MULTIGRID, SINGLE), RECIPE (BICGSTAB, MULTIGRID, DOUBLE),
+                             RECIPE (GMRES, ILU0, DOUBLE), DIRECT_RECIPE, RECIPE (BICGSTAB, ILU0, DOUBLE) } },
+  [DEFINITE] = { 5, { RECIPE (CG, MULTIGRID, SINGLE), RECIPE (CG, MULTIGRID, DOUBLE),
+                      RECIPE (GMRES, ILU0, DOUBLE), DIRECT_RECIPE, RECIPE (CG, MULTIGRID, DOUBLE) } },
+};
+/* clang-format on */
+static const struct plan plan_without_diagonal = { 2, { DIRECT_RECIPE, RECIPE (GMRES, ILU0, DOUBLE) } };
 
 /* Complete what the caller chose, and keep to it.  */
 static struct plan
-plan_as_asked (const struct gcnsolve_options *options, bool is_definite)
+plan_as_asked (const struct gcnsolve_options *options, enum character character)
 {
   struct recipe recipe = { options->method, options->preconditioner, options->precision };
   if (recipe.method == GCNSOLVE_DIRECT)
-    return (struct plan){ { { GCNSOLVE_DIRECT, 0, GCNSOLVE_DOUBLE } }, 1 };
+    return (struct plan){ 1, { DIRECT_RECIPE } };
   if (!recipe.method)
-    recipe.method = is_definite ? GCNSOLVE_CG : GCNSOLVE_BICGSTAB;
+    recipe.method = character == DEFINITE ? GCNSOLVE_CG : GCNSOLVE_BICGSTAB;
   if (!recipe.preconditioner)
-    recipe.preconditioner = recipe.method == GCNSOLVE_JACOBI ? GCNSOLVE_BLOCK_JACOBI
-                            : recipe.method == GCNSOLVE_CG   ? GCNSOLVE_MULTIGRID
-                                                             : GCNSOLVE_DILU;
+    recipe.preconditioner = recipe.method == GCNSOLVE_JACOBI                       ? GCNSOLVE_BLOCK_JACOBI
+                            : recipe.method == GCNSOLVE_CG || character != GENERAL ? GCNSOLVE_MULTIGRID
+                                                                                   : GCNSOLVE_DILU;
   if (!recipe.precision && recipe.method == GCNSOLVE_JACOBI)
     recipe.precision = GCNSOLVE_DOUBLE;
   if (recipe.precision)
-    return (struct plan){ { recipe }, 1 };
-  return (struct plan){ { { recipe.method, recipe.preconditioner, GCNSOLVE_SINGLE },
-                          { recipe.method, recipe.preconditioner, GCNSOLVE_DOUBLE } },
-                        2 };
+    return (struct plan){ 1, { recipe } };
+  return (struct plan){ 2,
+                        { { recipe.method, recipe.preconditioner, GCNSOLVE_SINGLE },
+                          { recipe.method, recipe.preconditioner, GCNSOLVE_DOUBLE } } };
 }
 
-struct plan
+static struct plan
 make_plan (struct gcnsolve *solver)
 {
   const struct gcnsolve_options *options = &solver->options;
   const bool lacks_diagonal = solver->input.lacks_diagonal;
-  const bool is_definite
-      = !options->method && !lacks_diagonal && seems_definite (&solver->context, &solver->input.matrix);
+  solver->character = lacks_diagonal ? GENERAL : guess_character (&solver->context, &solver->input.matrix);
   if (options->method || options->preconditioner)
-    return plan_as_asked (options, is_definite);
-  struct plan plan = lacks_diagonal ? plan_without_diagonal : is_definite ? plan_for_definite : plan_for_general;
+    return plan_as_asked (options, solver->character);
+  struct plan plan = lacks_diagonal ? plan_without_diagonal : plans[solver->character];
   for (int32_t i = 0; i < plan.count && options->precision; i++)
     if (plan.recipes[i].method != GCNSOLVE_DIRECT)
       plan.recipes[i].precision = options->precision;
@@ -79,7 +78,7 @@ analyse (struct gcnsolve *solver, struct recipe recipe, bool insists)
   struct context *context = &solver->context;
   const struct matrix *m = &solver->input.matrix;
   if (recipe.method != GCNSOLVE_DIRECT)
-    return system_analyse (context, &solver->system, m, recipe, insists);
+    return system_analyse (context, &solver->system, m, recipe, solver->character, insists);
   if (!insists && (double)values_size (&m->host) / sizeof (double) > most_direct_values)
     return false;
   solver->direct_vector = device_allocate (context, FOR_METHOD, 2 * sizeof (double) * (size_t)unknown_count (solver));
@@ -140,6 +139,8 @@ attempt (struct gcnsolve *solver, struct problem *problem, double *clock)
   result->precision = recipe.precision;
   if (solver->state == ANALYSED && factor (solver, recipe))
     solver->state = FACTORED;
+  if (solver->is_single_use)
+    release (context, FOR_SETUP);
   finish_step (context, clock, &result->setup_seconds);
   if (solver->state == FACTORED)
     refine (solver, problem, is_last ? INT32_MAX : recipe.precision == GCNSOLVE_SINGLE ? 40 : 100);
@@ -171,7 +172,6 @@ explain_failure (struct gcnsolve *solver)
 {
   struct context *context = &solver->context;
   const struct gcnsolve_result *result = &context->result;
-  input_diagnose (context, &solver->input);
   if (result->status == GCNSOLVE_NOT_CONVERGED)
     return;
   const char *cause = "the method makes no more progress";
@@ -204,12 +204,15 @@ solve (struct gcnsolve *solver, const double *b, double *x)
   finish_step (context, &clock, &result->solve_seconds);
 
   /* A method that has worked is tried first the next time.  */
-  while (!(problem.residual <= problem.goal))
+  for (bool is_diagnosed = false; !(problem.residual <= problem.goal);)
     {
       const bool was_run = attempt_within_memory (solver, &problem, &clock);
       result->residual = problem.residual / problem.b_norm;
       if (problem.residual <= problem.goal)
         break;
+      if (!is_diagnosed)
+        input_diagnose (context, &solver->input);
+      is_diagnosed = true;
       if (result->iterations >= solver->options.max_iterations && solver->state == FACTORED)
         return explain_failure (solver);
       const bool is_hopeless = was_run && result->method == GCNSOLVE_DIRECT;

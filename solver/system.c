@@ -18,11 +18,12 @@ has_right_preconditioner (const struct system *system)
 
 bool
 system_analyse (struct context *context, struct system *system, const struct matrix *m, struct recipe recipe,
-                bool insists)
+                enum character character, bool insists)
 {
   const struct module *module = context->module;
   struct level *level = &system->level;
-  const bool is_symmetric = recipe.method == GCNSOLVE_CG, is_multigrid = recipe.preconditioner == GCNSOLVE_MULTIGRID;
+  const bool is_cg = recipe.method == GCNSOLVE_CG, is_symmetric = is_cg || character != GENERAL;
+  const bool is_multigrid = recipe.preconditioner == GCNSOLVE_MULTIGRID;
   system->preconditioner = recipe.preconditioner;
   level->context = context;
   level->kernels = recipe.precision == GCNSOLVE_SINGLE ? module->in_single : module->in_double;
@@ -31,18 +32,15 @@ system_analyse (struct context *context, struct system *system, const struct mat
   level_analyse (level, &m->host, order,
                  is_multigrid                                     ? smoother_colouring (is_symmetric)
                  : recipe.preconditioner == GCNSOLVE_BLOCK_JACOBI ? ONE_COLOUR
-                                                                  : module->colours);
+                                                                  : module->choose_colours (item_count (&m->host)));
   const int64_t harmless_padding = 1 << 20;
   if (!insists && level->layout.tiles * LANES > 8 * block_count (&m->host) + harmless_padding)
     return false;
-  level_allocate (level, recipe.preconditioner, is_symmetric || is_multigrid);
+  level_allocate (level, recipe.preconditioner, is_cg || is_multigrid);
   if (is_multigrid)
     multigrid_analyse (&system->multigrid, level, m, order, is_symmetric);
   if (is_folded (system))
-    {
-      system->t = new_vector (level);
-      system->w = new_vector (level);
-    }
+    system->t = new_vector (level);
   return true;
 }
 
@@ -109,7 +107,7 @@ system_apply (const struct system *system, const void *in, void *out)
   if (is_folded (system))
     {
       solve_triangle (level, UPPER, in, system->t);
-      level->kernels->eisenstat (&(struct eisenstat_args){ level->matrix, in, system->t, system->w, out },
+      level->kernels->eisenstat (&(struct eisenstat_args){ level->matrix, in, system->t, out },
                                  by_colour (level, false));
     }
   else

@@ -20,12 +20,12 @@ struct system
   enum gcnsolve_preconditioner preconditioner;
   struct multigrid multigrid;
   void *vectors[2 * MAX_TERMS + 4]; /* For the method, made on first use.  */
-  void *t, *w;
+  void *t;
 };
 
 /* Return false, unless INSISTS, if rows of very different lengths would make the packed matrix mostly padding.  */
 bool system_analyse (struct context *context, struct system *system, const struct matrix *m, struct recipe recipe,
-                     bool insists);
+                     enum character character, bool insists);
 /* Return a block row whose pivot is singular, where that rules the preconditioner out; or NO_ROW.  */
 int32_t system_factor (struct system *system, const struct matrix *m);
 

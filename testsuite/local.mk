@@ -33,3 +33,4 @@ include testsuite/tsan/local.mk
 include testsuite/hsa/local.mk
 include testsuite/tools/local.mk
 include testsuite/plugin/local.mk
+include testsuite/solver/local.mk

@@ -88,17 +88,27 @@ generate_euler (int32_t n, double cfl, struct sparse *matrix)
 {
   if (!generate_grid (n, EQUATIONS, matrix))
     return false;
+  struct flow *flows = calloc ((size_t)matrix->rows, sizeof *flows);
+  if (!flows)
+    {
+      sparse_free (matrix);
+      return false;
+    }
+#pragma omp parallel for
+  for (int32_t m = 0; m < matrix->rows; m++)
+    flows[m] = flow_in_cell (n, m);
   block *blocks = (block *)matrix->values;
 #pragma omp parallel for
   for (int32_t m = 0; m < matrix->rows; m++)
     for (int64_t k = matrix->offsets[m]; k < matrix->offsets[m + 1]; k++)
       {
-        const struct flow flow = flow_in_cell (n, matrix->indices[k]);
+        const struct flow flow = flows[matrix->indices[k]];
         const int32_t step = matrix->indices[k] - m;
         if (step == 0)
           add_diagonal (&flow, cfl, blocks[k]);
         else
           add_jacobian (&flow, (abs (step) >= n) + (abs (step) >= n * n), step > 0 ? 0.5 : -0.5, -0.5, blocks[k]);
       }
+  free (flows);
   return true;
 }

@@ -67,8 +67,17 @@ pack_row (int32_t b, const struct factor_args *a, int32_t s, int32_t l, real *pi
 ROUTINE INLINE void
 pack_rows (int32_t b, const struct factor_args *a, int32_t s, real *pivot)
 {
+  const int32_t *rows = a->matrix.row_at + (int64_t)s * LANES;
+  const int64_t *offsets = a->source.offsets;
   for (int32_t l = 0; l < LANES; l++)
-    pack_row (b, a, s, l, pivot);
+    {
+      const int32_t soon = larger (rows[smaller (l + 4, LANES - 1)], 0);
+      PREFETCH (offsets + larger (rows[smaller (l + 12, LANES - 1)], 0), 1);
+      PREFETCH (a->source.columns + offsets[soon], 1);
+      PREFETCH (a->source.values + offsets[soon] * b * b,
+                sizeof (double) * b * b * (offsets[soon + 1] - offsets[soon]));
+      pack_row (b, a, s, l, pivot);
+    }
 }
 
 /* Make the tiles FIRST to END all padding.  */
@@ -123,7 +132,7 @@ eliminate_diagonal (const struct packed *m, int32_t s, int64_t k, real *pivot)
     {
       slice_buffer column;
       WITH_BLOCK_SIZE (b, fetch_column, column, mirrors, q);
-      add_tile (b, slice_of (pivot, b, q), tile_of (m->tiles, b, k), column);
+      add_tile (b, slice_of (pivot, b, q), tile_of (m->tiles, b, k), column, false);
     }
 }
 

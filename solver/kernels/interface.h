@@ -119,12 +119,12 @@ struct sweep_args
   struct sums sums;
 };
 
-/* Given T = (I - U)^-1 IN, solve (I - L) W = IN - T - N T, and set OUT = T + W.  */
+/* Given T = (I - U)^-1 IN, solve (I - L) W = IN - T - N T, and set OUT = T + W.  W overwrites T.  */
 struct eisenstat_args
 {
   struct packed matrix;
-  const void *in, *t;
-  void *w, *out;
+  const void *in;
+  void *t, *out;
 };
 
 /* OUT = (I - N - L - U) IN.  */
@@ -230,7 +230,7 @@ struct merge_args
   double *values;
 };
 
-/* Look at row STRIDE * item.  The sums count unsymmetric entries, and positive and other diagonal entries.  */
+/* Look at row STRIDE * item.  The sums count unsymmetric rows, and positive and other diagonal entries.  */
 struct sample_args
 {
   struct bsr matrix;
@@ -260,10 +260,11 @@ struct schedule
   int32_t cost; /* Roughly how many rows of 64 numbers an item reads.  */
 };
 
-#define REAL_KERNELS(X)                                                                                                \
-  X (factor)                                                                                                           \
-  X (sweep) X (eisenstat) X (multiply) X (scale) X (weigh) X (defect) X (coarsen) X (prolong) X (dense) X (combine)    \
-      X (residual) X (correct)
+/* clang-format off */
+#define REAL_KERNELS(X) \
+  X (factor) X (sweep) X (eisenstat) X (multiply) X (scale) X (weigh) X (defect) X (coarsen) X (prolong) X (dense) \
+  X (combine) X (residual) X (correct)
+/* clang-format on */
 #define PLAIN_KERNELS(X) X (merge) X (sample) X (total) X (clear)
 #define KERNEL_MEMBER(name) void (*name) (const struct name##_args *args, struct schedule schedule);
 
@@ -277,7 +278,7 @@ struct module
 {
   const struct real_kernels *in_single, *in_double;
   PLAIN_KERNELS (KERNEL_MEMBER)
-  int32_t colours; /* As many as are worth a stage each.  */
+  int32_t (*choose_colours) (int32_t slices);
 
   /* Make DEVICE the calling thread's, and tell whether kernels run there.  The host module has none of the rest.  */
   bool (*select) (int device);

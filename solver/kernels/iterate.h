@@ -8,6 +8,8 @@ sweep_item (const struct sweep_args *a, int32_t s)
   const struct packed *m = &a->matrix;
   const int32_t b = m->block;
   slice_buffer sum, change;
+  expect_slice (a->rhs, b, s + 1);
+  expect_slice (a->out, b, s + 1);
   copy (b, sum, slice_of (a->rhs, b, s));
   if (a->parts & LOWER)
     add_part (sum, m, m->lower, s, a->in);
@@ -26,19 +28,22 @@ eisenstat_item (const struct eisenstat_args *a, int32_t s)
 {
   const struct packed *m = &a->matrix;
   const int32_t b = m->block;
-  const real *t = slice_of (a->t, b, s), *in = slice_of (a->in, b, s);
-  real *w = slice_of (a->w, b, s), *out = slice_of (a->out, b, s);
+  const real *in = slice_of (a->in, b, s);
+  real *t = slice_of (a->t, b, s), *out = slice_of (a->out, b, s);
   slice_buffer sum;
+  expect_slice (a->t, b, s + 1);
+  expect_slice (a->in, b, s + 1);
   copy (b, sum, t);
   if (m->diagonal)
-    add_tile (b, sum, tile_of (m->diagonal, b, s), t);
+    add_tile (b, sum, tile_of (m->diagonal, b, s), t, true);
   EACH_NUMBER (b, e)
     sum[e] = in[e] - sum[e];
-  add_part (sum, m, m->lower, s, a->w);
+  expect_slice (a->out, b, s);
+  add_part (sum, m, m->lower, s, a->t);
   EACH_NUMBER (b, e)
     {
-      w[e] = sum[e];
       out[e] = t[e] + sum[e];
+      t[e] = sum[e];
     }
 }
 
@@ -51,7 +56,7 @@ multiply_item (const struct multiply_args *a, int32_t s)
   slice_buffer sum;
   set_zero (b, sum);
   if (m->diagonal)
-    add_tile (b, sum, tile_of (m->diagonal, b, s), in);
+    add_tile (b, sum, tile_of (m->diagonal, b, s), in, true);
   add_part (sum, m, m->lower, s, a->in);
   add_part (sum, m, m->upper, s, a->in);
   subtract (b, slice_of (a->out, b, s), in, sum);

@@ -7,15 +7,17 @@ ROUTINE INLINE int32_t
 find_sorted (const int32_t *columns, int32_t length, int32_t column)
 {
   int32_t found = 0;
-  for (; length > 1; length -= length / 2)
+  for (; length > 16; length -= length / 2)
     found += columns[found + length / 2] <= column ? length / 2 : 0;
+  while (columns[found] != column)
+    found++;
   return found;
 }
 
 ROUTINE INLINE void
-merge_row (int32_t b, const struct merge_args *a, int32_t row, int32_t target_row)
+merge_row (int32_t b, int32_t size, const struct merge_args *a, int32_t row, int32_t target_row)
 {
-  const int32_t size = a->target.block, ratio = b == size ? 0 : size;
+  const int32_t ratio = b == size ? 0 : size;
   const int64_t first = a->source.offsets[row], target_first = a->target.offsets[target_row];
   const int32_t length = (int32_t)(a->source.offsets[row + 1] - first);
   const int32_t target_length = (int32_t)(a->target.offsets[target_row + 1] - target_first);
@@ -47,10 +49,12 @@ merge_item (const struct merge_args *a, int32_t item)
     {
       const int32_t *members = a->members + (int64_t)target_row * MAX_MEMBERS;
       for (int32_t k = 0; k < MAX_MEMBERS && members[k] != NO_ROW; k++)
-        if (a->source.block == 1)
-          merge_row (1, a, members[k], target_row);
+        if (area == 1)
+          merge_row (1, 1, a, members[k], target_row);
+        else if (a->source.block == 1)
+          merge_row (1, a->target.block, a, members[k], target_row);
         else
-          merge_row (a->source.block, a, members[k], target_row);
+          merge_row (a->source.block, a->source.block, a, members[k], target_row);
     }
 }
 
@@ -86,7 +90,7 @@ sample_item (const struct sample_args *a, int32_t item)
             unsymmetric += __builtin_fabs (here - mirror) > 1e-10 * scale;
           }
     }
-  store_sum (a->sums, 0, item, unsymmetric);
+  store_sum (a->sums, 0, item, unsymmetric > 0);
   store_sum (a->sums, 1, item, positive);
   store_sum (a->sums, 2, item, m->block - positive);
 }
@@ -193,4 +197,4 @@ download (void *to, const void *from, size_t size)
 #endif
 
 const struct module gcnsolve_module
-    = { &single_kernels, &double_kernels, PLAIN_KERNELS (LAUNCHER_ENTRY) COLOURS, DEVICE_ENTRIES };
+    = { &single_kernels, &double_kernels, PLAIN_KERNELS (LAUNCHER_ENTRY) choose_colours, DEVICE_ENTRIES };

@@ -28,41 +28,35 @@ find_places (struct places *at, int32_t rows, int32_t b, const int32_t *position
 
 /* SUM -= the item's rows of A X.  Offsets within an item fit 32 bits, which is all that GCN's gathers take.  */
 ROUTINE INLINE void
-subtract_rows (double *restrict sum, const struct bsr *m, const struct places *at, const double *x, int32_t item)
+subtract_rows (int32_t b, double *restrict sum, const struct bsr *m, const struct places *at, const double *x,
+               int32_t item)
 {
-  const int32_t b = m->block, base = m->base;
+  const int32_t base = m->base;
   const int64_t *offsets = m->offsets + (int64_t)item * LANES, origin = offsets[0];
   const int32_t *columns = m->columns + origin;
   const double *values = m->values + origin * b * b;
   const struct steps none = block_steps (m->order, b, 0), one = block_steps (m->order, b, 1);
-  int32_t start[LANES], length[LANES], row_step[LANES], longest = 0;
+  int32_t start[LANES], length[LANES], longest = 0;
   EACH_LANE (l)
     {
       start[l] = (int32_t)(offsets[at->row[l]] - origin);
       length[l] = (int32_t)((offsets + 1)[at->row[l]] - origin) - start[l];
-      row_step[l] = none.row + length[l] * (one.row - none.row);
       longest = larger (longest, length[l]);
     }
-  for (int32_t k = 0; k < longest; k++)
+  EACH_LANE_AND_ENTRY (l, k, length, longest)
     {
-      int32_t block[LANES], column[LANES];
-      double present[LANES], factor[LANES];
-      EACH_LANE (l)
+      /* A row that has ended takes its last block again, times zero.  */
+      const int32_t entry = smaller (k, length[l] - 1), row_step = none.row + length[l] * (one.row - none.row);
+      const int32_t block = start[l] * b * b + entry * one.block, column = (columns[start[l] + entry] - base) * b;
+      const double presence = 1 - smaller (k - entry, 1);
+      if (b > 1)
+        PREFETCH (values + (start[l] + entry) * b * b + PREFETCH_DISTANCE / sizeof *values, sizeof *values * b * b);
+      UNROLLED (b, p)
         {
-          const int32_t entry = smaller (k, length[l] - 1);
-          block[l] = start[l] * b * b + entry * one.block;
-          column[l] = (columns[start[l] + entry] - base) * b;
-          present[l] = 1 - smaller (k - entry, 1);
-        }
-      for (int32_t q = 0; q < b; q++)
-        {
-          const double *unknowns = x + q, *elements = values + q * one.column;
-          PREFETCH (values + (int64_t)(longest + k) * LANES * b * b + q * b * LANES, sizeof *values * b * LANES);
-          EACH_LANE (l)
-            factor[l] = present[l] * unknowns[column[l]];
-          for (int32_t p = 0; p < b; p++)
-            EACH_LANE (l)
-              (sum + p * LANES)[l] -= elements[block[l] + p * row_step[l]] * factor[l];
+          double product = 0;
+          UNROLLED (b, q)
+            product += (values + q * one.column)[block + p * row_step] * (x + q)[column];
+          (sum + p * LANES)[l] -= presence * product;
         }
     }
 }
@@ -79,7 +73,7 @@ residual_item (const struct residual_args *a, int32_t item)
     EACH_LANE (l)
       (sum + p * LANES)[l] = rhs[at.given[l] + p];
   if (a->x)
-    subtract_rows (sum, &a->matrix, &at, a->x, item);
+    WITH_BLOCK_SIZE (b, subtract_rows, sum, &a->matrix, &at, a->x, item);
   for (int32_t p = 0; p < b; p++)
     {
       const double *r = sum + p * LANES;

@@ -16,6 +16,13 @@ tile_of (const void *tiles, int32_t b, int64_t tile)
   return (real *)tiles + tile * b * b * LANES;
 }
 
+/* Stages are too short for a CPU to notice by itself that the next slice will be wanted.  */
+ROUTINE INLINE void
+expect_slice (const void *vector, int32_t b, int32_t slice)
+{
+  PREFETCH (slice_of (vector, b, slice), b > 1 ? sizeof (real) * b * LANES : 0);
+}
+
 /* These work on ROWS rows of 64 numbers.  */
 #define EACH_NUMBER(rows, e)                                                                                           \
   for (int32_t row_start = 0; row_start < (rows) * LANES; row_start += LANES)                                          \
@@ -54,9 +61,10 @@ dot (int32_t rows, const real *x, const real *y)
 
 /* SUM += TILE * X, where a lane's unknowns are in its own lane of X, or else in the rows that POSITIONS names.  */
 ROUTINE INLINE void
-add_product (int32_t b, real *restrict sum, const real *tile, const real *x, bool gathers, const int32_t *positions)
+add_product (int32_t b, int32_t lanes, real *restrict sum, const real *tile, const real *x, bool gathers,
+             const int32_t *positions)
 {
-  EACH_LANE (l)
+  EACH_OF (lanes, l)
     {
       const int32_t first = gathers ? vector_index (positions[l], b) : l;
       real total[MAX_BLOCK];
@@ -73,17 +81,30 @@ add_product (int32_t b, real *restrict sum, const real *tile, const real *x, boo
     }
 }
 
-ROUTINE OUTLINE void
-add_tile (int32_t b, real *restrict sum, const real *tile, const real *x)
+/* The same for COUNT tiles in a row.  If they are part of a STREAM, a CPU takes a few lanes at a time, and asks for the
+   memory ahead in between.  */
+ROUTINE INLINE void
+add_products (int32_t b, real *restrict sum, const real *tiles, int32_t count, const real *x, bool gathers,
+              const int32_t *columns, bool streams)
 {
-  WITH_BLOCK_SIZE (b, add_product, sum, tile, x, false, NULL);
+  const int32_t lanes = b > 1 ? LANES_AT_ONCE : LANES;
+  for (int64_t k = 0; k < count; k++)
+    for (int32_t first = 0; first < LANES; first += lanes)
+      {
+        const real *tile = tile_of (tiles, b, k);
+        const int32_t *positions = gathers ? columns + k * LANES + first : NULL;
+        if (b > 1 && streams)
+          PREFETCH (tile + b * b * first + PREFETCH_DISTANCE / sizeof (real), sizeof (real) * b * b * lanes);
+        if (b > 1 && gathers)
+          PREFETCH (positions + 4 * LANES, sizeof (int32_t) * lanes);
+        add_product (b, lanes, sum + first, tile + first, gathers ? x : x + first, gathers, positions);
+      }
 }
 
-ROUTINE INLINE void
-add_gathered (int32_t b, real *restrict sum, const real *tiles, const int32_t *columns, int32_t count, const real *x)
+ROUTINE OUTLINE void
+add_tile (int32_t b, real *restrict sum, const real *tile, const real *x, bool streams)
 {
-  for (int32_t k = 0; k < count; k++)
-    add_product (b, sum, tile_of (tiles, b, k), x, true, columns + (int64_t)k * LANES);
+  WITH_BLOCK_SIZE (b, add_products, sum, tile, 1, x, false, NULL, streams);
 }
 
 /* SUM += a slice of L or U, whichever STARTS belongs to, times the vector X.  */
@@ -93,7 +114,7 @@ add_part (real *restrict sum, const struct packed *m, const int64_t *starts, int
   const int32_t b = m->block, count = (int32_t)(starts[slice + 1] - starts[slice]);
   const real *tiles = tile_of (m->tiles, b, starts[slice]);
   const int32_t *columns = m->columns + starts[slice] * LANES;
-  WITH_BLOCK_SIZE (b, add_gathered, sum, tiles, columns, count, x);
+  WITH_BLOCK_SIZE (b, add_products, sum, tiles, count, x, true, columns, true);
 }
 
 /* OUT = TILE * X.  */
@@ -101,7 +122,7 @@ ROUTINE INLINE void
 apply_tile (int32_t b, real *restrict out, const real *tile, const real *x)
 {
   set_zero (b, out);
-  add_tile (b, out, tile, x);
+  add_tile (b, out, tile, x, false);
 }
 
 /* SUM += WEIGHT times the rows of X at POSITIONS.  */

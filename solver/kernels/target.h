@@ -9,7 +9,7 @@
 #define PRAGMA(...) _Pragma (#__VA_ARGS__)
 #define OUTLINE static __attribute__ ((noinline))
 
-#define EACH_OF(count, l) PRAGMA (GCC ivdep) for (int32_t l = 0; l < (count); l++)
+#define EACH_OF(count, l) PRAGMA (GCC ivdep) PRAGMA (GCC unroll 1) for (int32_t l = 0; l < (count); l++)
 #define EACH_LANE(l) EACH_OF (LANES, l)
 #define UNROLLED(count, i) PRAGMA (GCC unroll 8) for (int32_t i = 0; i < (count); i++)
 
@@ -28,7 +28,9 @@
 
 enum
 {
-  COLOURS = 16,
+
+  LANES_AT_ONCE = LANES,
+  PREFETCH_DISTANCE = 0,
   WAVES_PER_GROUP = 4,
   MOST_GROUPS_TO_ASK = 8, /* Beyond that the plugin chooses, as it knows the device's size.  */
   SERIAL_COST = 1024      /* For less than this a stage, one wave beats a launch for each stage.  */
@@ -42,6 +44,14 @@ extern _Thread_local int current_device;
   PRAGMA (omp target teams distribute parallel for device (current_device) num_teams (groups) thread_limit (waves)     \
           map (to : args[:1]))
 #endif
+
+/* More colours make a stronger factorisation, but each is a launch.  */
+static inline int32_t
+choose_colours (int32_t slices)
+{
+  (void)slices;
+  return 16;
+}
 
 /* Each of COUNT waves takes RUN items, which lie STEP apart.  */
 struct launch
@@ -80,30 +90,60 @@ plan_launch (struct schedule *schedule)
     }
 
 #define PREFETCH(address, size) ((void)(address), (void)(size))
+#define EACH_LANE_AND_ENTRY(l, k, lengths, longest)                                                                    \
+  for (int32_t k = 0; k < (longest); k++)                                                                              \
+    EACH_LANE (l)
 
 #else
+#include <fenv.h>
+#include <omp.h>
 
 enum
 {
-  COLOURS = 32,
+  SLICES_PER_BARRIER = 16, /* For each thread.  */
+
+  LANES_AT_ONCE = 16,
+  PREFETCH_DISTANCE = 6400,
   SERIAL_COST = 512 /* For less than this a stage, threads cost more than they gain.  */
 };
 
+/* More colours make a stronger factorisation, but each ends in a barrier.  */
+static inline int32_t
+choose_colours (int32_t slices)
+{
+  const int32_t affordable = slices / (SLICES_PER_BARRIER * omp_get_max_threads ());
+  return affordable < 16 ? 16 : affordable > 128 ? 128 : affordable;
+}
+
+/* A breakdown must come back as a status, even if the program has its threads trap on NaN.  */
 #define LAUNCH(item_function)                                                                                          \
   const int32_t *bounds = schedule.bounds, stages = schedule.stages;                                                   \
   const bool is_large = (int64_t)(bounds[stages] - bounds[0]) * schedule.cost > (int64_t)SERIAL_COST * stages;         \
   PRAGMA (omp parallel if (is_large))                                                                                  \
-  for (int32_t i = 0; i < stages; i++)                                                                                 \
-    {                                                                                                                  \
-      const int32_t stage = schedule.backward ? stages - 1 - i : i;                                                    \
-      PRAGMA (omp for schedule (static))                                                                               \
-      for (int32_t item = bounds[stage]; item < bounds[stage + 1]; item++)                                             \
-        item_function (args, item);                                                                                    \
-    }
+  {                                                                                                                    \
+    const int traps = fegetexcept () > 0 ? fedisableexcept (FE_ALL_EXCEPT) : 0;                                        \
+    for (int32_t i = 0; i < stages; i++)                                                                               \
+      {                                                                                                                \
+        const int32_t stage = schedule.backward ? stages - 1 - i : i;                                                  \
+        PRAGMA (omp for schedule (static) nowait)                                                                      \
+        for (int32_t item = bounds[stage]; item < bounds[stage + 1]; item++)                                           \
+          item_function (args, item);                                                                                  \
+        if (i + 1 < stages)                                                                                            \
+          {                                                                                                            \
+            PRAGMA (omp barrier)                                                                                       \
+          }                                                                                                            \
+      }                                                                                                                \
+    if (traps && feclearexcept (traps) == 0)                                                                           \
+      feenableexcept (traps);                                                                                          \
+  }
 
 #define PREFETCH(address, size)                                                                                        \
   for (int64_t line = 0; line < (int64_t)(size); line += 64)                                                           \
   __builtin_prefetch ((const char *)(address) + line)
+/* A CPU reads plain CSR best row by row, and without vectors.  */
+#define EACH_LANE_AND_ENTRY(l, k, lengths, longest)                                                                    \
+  for (int32_t l = 0; l < LANES; l++)                                                                                  \
+  PRAGMA (omp simd simdlen (1) safelen (1)) for (int32_t k = 0; k < (lengths)[l]; k++)
 
 #endif
 
