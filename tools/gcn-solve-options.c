@@ -6,7 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
-const char *argp_program_version = "gcn-solve (" PACKAGE ") " VERSION;
+__attribute__ ((visibility ("default"))) const char *argp_program_version = "gcn-solve (" PACKAGE ") " VERSION;
 
 enum
 {

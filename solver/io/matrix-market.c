@@ -229,8 +229,6 @@ read_entry (struct lines *in, const char *text, const struct header *header, con
     }
   if (header->field != PATTERN && !read_value (in, &text, &entry->value))
     return false;
-  if (header->symmetry == SKEW && entry->row == entry->column && entry->value != 0)
-    return refuse (in, "a skew-symmetric matrix has only zeros on its diagonal");
   return end_line (in, text, "the entry");
 }
 

@@ -64,13 +64,10 @@ program fortran_module
   call gcnsolve_apply(handle, b, x, result)
   call check_refused('no handle')
 
-  !$acc data copyin(blocks, b) copyout(x)
-  !$acc host_data use_device(blocks, b, x)
-  if (api /= gcnsolve_api_host) &
-    call gcnsolve_solve(offsets, columns, blocks, b, x, result, api=api, values_on_device=.true., vectors_on_device=.true.)
-  !$acc end host_data
-  !$acc end data
-  if (api /= gcnsolve_api_host) call check_solved('device arrays', 1.0_dp)
+  if (api /= gcnsolve_api_host) then
+    call solve_on_device(blocks, b, x)
+    call check_solved('device arrays', 1.0_dp)
+  end if
 
   spaced(1, :) = offsets
   call gcnsolve_create(handle, spaced(1, :), columns, blocks, result, api=api)
@@ -85,6 +82,18 @@ program fortran_module
   print '(a)', 'all done'
 
 contains
+
+  subroutine solve_on_device(values, rhs, solution)
+    real(dp), intent(in) :: values(m, m, 3 * n), rhs(m, n)
+    real(dp), intent(out) :: solution(m, n)
+
+    !$acc data copyin(values, rhs) copyout(solution)
+    !$acc host_data use_device(values, rhs, solution)
+    call gcnsolve_solve(offsets, columns, values, rhs, solution, result, api=api, values_on_device=.true., &
+                        vectors_on_device=.true.)
+    !$acc end host_data
+    !$acc end data
+  end subroutine
 
   subroutine check(condition, what)
     logical, intent(in) :: condition
