@@ -18,7 +18,8 @@ is (const struct ir_builder *b, ir_ref value, enum ir_op op)
 static bool
 commutes (enum ir_op op)
 {
-  return op == IR_ADD || op == IR_MUL || op == IR_AND || op == IR_OR || op == IR_XOR || op == IR_EQ || op == IR_NE;
+  return op == IR_ADD || op == IR_MUL || op == IR_AND || op == IR_OR || op == IR_XOR || op == IR_EQ || op == IR_NE
+         || op == IR_FMUL;
 }
 
 static ir_ref
@@ -134,6 +135,19 @@ fold_with_constant (struct ir_builder *b, enum ir_op op, ir_ref x, ir_ref y)
     }
 }
 
+/* A product has one spelling, with its factors in order and any sign on the first.  */
+static void
+order_factors (struct ir_builder *b, ir_ref *x, ir_ref *y)
+{
+  const bool negative = is (b, *x, IR_FNEG) != is (b, *y, IR_FNEG);
+  const ir_ref p = is (b, *x, IR_FNEG) ? ir_operand (b, *x, 0) : *x,
+               q = is (b, *y, IR_FNEG) ? ir_operand (b, *y, 0) : *y;
+  *x = p < q ? p : q;
+  *y = p < q ? q : p;
+  if (negative)
+    *x = ir_op1 (b, IR_FNEG, *x);
+}
+
 static ir_ref
 fold (struct ir_builder *b, enum ir_op op, ir_ref x, ir_ref y)
 {
@@ -160,6 +174,9 @@ ir_op3 (struct ir_builder *b, enum ir_op op, ir_ref x, ir_ref y, ir_ref z)
                      ir_evaluate (IR_TYPED_OP (op, wide_operands), b->nodes[x].imm, b->nodes[y].imm, b->nodes[z].imm));
   if (commutes (op) && !is (b, y, IR_CONST) && (is (b, x, IR_CONST) || x > y))
     return ir_op2 (b, op, y, x);
+
+  if (op == IR_FMA || op == IR_FMA_RESCALED)
+    order_factors (b, &x, &y);
 
   const bool x_flag = b->nodes[x].flag, y_flag = b->nodes[y].flag;
   const bool flag = results[op] == IR_RESULT_FLAG || (op == IR_AND && (x_flag || y_flag))

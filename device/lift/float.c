@@ -130,16 +130,35 @@ ALU_EMITTER (divide_scale)
   return result;
 }
 
-ALU_EMITTER (divide_fma)
+static ir_ref
+rescaled_fma (struct ir_builder *b, ir_ref flag, ir_ref x, ir_ref y, ir_ref z)
 {
-  return ir_select (l->b, lift_read (l, GCN_VCC, GCN_FLAG), ir_op3 (l->b, IR_FMA_RESCALED, x, y, z),
-                    ir_op3 (l->b, IR_FMA, x, y, z));
+  return ir_select (b, flag, ir_op3 (b, IR_FMA_RESCALED, x, y, z), ir_op3 (b, IR_FMA, x, y, z));
+}
+
+ALU_EMITTER (divide_fma) { return rescaled_fma (l->b, lift_read (l, GCN_VCC, GCN_FLAG), x, y, z); }
+
+/* What GCC's division passes to v_div_fixup.  Equal expressions are the same node, so building it tells whether that is
+   what came before.  */
+static ir_ref
+refined_quotient (struct lifter *l, ir_ref denominator, ir_ref numerator)
+{
+  struct ir_builder *b = l->b;
+  const ir_ref d = emit_divide_scale (l, denominator, denominator, numerator);
+  const ir_ref n = emit_divide_scale (l, numerator, denominator, numerator);
+  const ir_ref one = lift_float (b, d, 1), minus_d = ir_op1 (b, IR_FNEG, d), rough = ir_op2 (b, IR_FDIV, one, d);
+  const ir_ref reciprocal = ir_op3 (b, IR_FMA, ir_op3 (b, IR_FMA, rough, minus_d, one), rough, rough);
+  const ir_ref first = ir_op2 (b, IR_FMUL, reciprocal, n);
+  const ir_ref second = ir_op3 (b, IR_FMA, ir_op3 (b, IR_FMA, first, minus_d, n), reciprocal, first);
+  return rescaled_fma (b, l->flag, ir_op3 (b, IR_FMA, second, minus_d, n), reciprocal, second);
 }
 
 /* Correct the quotient X of Z by Y for zeros, infinities, NaNs and results out of range.  */
 ALU_EMITTER (divide_fixup)
 {
   struct ir_builder *b = l->b;
+  if (x == refined_quotient (l, y, z))
+    return ir_op2 (b, IR_FDIV, z, y);
   const struct format *f = format_of (b, x);
   const ir_ref zero = lift_float (b, x, 0), infinity = lift_float (b, x, INFINITY);
   const ir_ref underflows = ir_op2 (

@@ -90,7 +90,10 @@ foreach {type suffix file registers pairs} {
             set pair [lmap given $pair float $rounded { expr { abs($given) == Inf ? $given : $float } }]
         }
         lassign $pair x y
-        case $code "${file}2=$x$suffix ${file}4=$y$suffix" "${file}0=[expr { $x / $y }]$suffix vcc=0"
+        # The lifter knows the whole sequence; a branch makes it execute the steps.
+        foreach variant [list $code [string map {v_div_fixup {s_branch 0; v_div_fixup}} $code]] {
+            case $variant "${file}2=$x$suffix ${file}4=$y$suffix" "${file}0=[expr { $x / $y }]$suffix vcc=0"
+        }
     }
 }
 case {v_div_fixup_f32 v0, v1, v2, v3} {v2=0 v3=0} v0=0xffc00000
