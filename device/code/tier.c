@@ -25,6 +25,7 @@ struct translation
   struct translation *next;
   struct ir_region *request; /* Until a compiler takes it.  */
   struct jit_code code;
+  struct code *head;
   uint32_t compiled_count, member_count;
   struct code *members[]; /* In the order of the plan.  */
 };
@@ -77,7 +78,7 @@ unlink_translations (struct tier *tier, const struct code *head)
   struct translation *unlinked = NULL;
   for (struct translation **link = &tier->translations, *translation; (translation = *link);)
     {
-      bool outdated = translation->members[0] == head;
+      bool outdated = translation->head == head;
       for (uint32_t i = 0; !head && i < translation->member_count; i++)
         outdated |= translation->members[i]->stale;
       if (!outdated)
@@ -85,7 +86,7 @@ unlink_translations (struct tier *tier, const struct code *head)
           link = &translation->next;
           continue;
         }
-      translation->members[0]->native = NULL;
+      translation->head->native = NULL;
       restart_members (translation);
       if (tier->in_hand == translation)
         tier->in_hand = NULL;
@@ -139,10 +140,15 @@ want (struct tier *tier, struct code *head, const struct ir_state *state)
       free (translation);
       return NULL;
     }
+  translation->head = head;
+  translation->compiled_count = plan->compiled;
+  translation->member_count = plan->count;
   for (uint32_t i = 0; i < plan->count; i++)
-    translation->members[translation->member_count++] = plan->steps[i].code;
-  for (; translation->compiled_count < plan->compiled; translation->compiled_count++)
-    translation->members[translation->compiled_count]->hot_at = UINT64_MAX;
+    {
+      translation->members[i] = plan->steps[i].code;
+      if (i < plan->compiled)
+        plan->steps[i].code->hot_at = UINT64_MAX;
+    }
   translation->next = tier->translations;
   tier->translations = translation;
   return translation;
@@ -152,7 +158,7 @@ static void
 install (struct translation *translation, struct jit_code code)
 {
   translation->code = code;
-  translation->members[0]->native = code.entry;
+  translation->head->native = code.entry;
   restart_members (translation);
 }
 
@@ -163,7 +169,7 @@ most_wanted (const struct tier *tier)
   uint64_t best_heat = 0;
   for (struct translation *translation = tier->translations; translation; translation = translation->next)
     {
-      const struct code *head = translation->members[0];
+      const struct code *head = translation->head;
       const uint64_t heat = translation->request ? 1 + head->runs * 16 / runs_until_hot (head) : 0;
       if (heat > best_heat)
         {

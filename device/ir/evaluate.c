@@ -74,6 +74,7 @@ ir_evaluate (uint32_t typed_op, uint64_t a, uint64_t b, uint64_t c)
     }
 }
 
+/* NOLINTBEGIN(readability-function-size): it is made from the table.  */
 IR_VECTORISED static void
 evaluate_lanes (uint32_t typed_op, void *restrict out, const void *restrict a, const void *restrict b,
                 const void *restrict c)
@@ -96,6 +97,8 @@ evaluate_lanes (uint32_t typed_op, void *restrict out, const void *restrict a, c
       __builtin_unreachable ();
     }
 }
+
+/* NOLINTEND(readability-function-size) */
 
 /* GCC exports a cloned function whatever its visibility, hence the wrapper.  */
 void
