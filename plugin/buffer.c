@@ -19,19 +19,25 @@ struct gcn_slab
   struct gcn_buffer buffers[];
 };
 
+void *
+gcn_host_memory_alloc (hsa_amd_memory_pool_t source, size_t size, const hsa_agent_t *agents, uint32_t count,
+                       struct gcn_error *err)
+{
+  void *bytes;
+  if (!gcn_hsa_ok (gcn_hsa.amd_memory_pool_allocate (source, size, 0, &bytes), "allocate pinned host memory", err))
+    return NULL;
+  if (gcn_hsa_ok (gcn_hsa.amd_agents_allow_access (count, agents, NULL, bytes), "map host memory for the device", err))
+    return bytes;
+  gcn_hsa.amd_memory_pool_free (bytes);
+  return NULL;
+}
+
 static bool
 add_slab (struct gcn_buffer_pool *pool, size_t count, struct gcn_error *err)
 {
-  void *bytes;
-  if (!gcn_hsa_ok (gcn_hsa.amd_memory_pool_allocate (pool->source, count * pool->buffer_size, 0, &bytes),
-                   "allocate pinned host memory", err))
+  char *bytes = gcn_host_memory_alloc (pool->source, count * pool->buffer_size, &pool->agent, 1, err);
+  if (!bytes)
     return false;
-  if (!gcn_hsa_ok (gcn_hsa.amd_agents_allow_access (1, &pool->agent, NULL, bytes), "map host memory for the device",
-                   err))
-    {
-      gcn_hsa.amd_memory_pool_free (bytes);
-      return false;
-    }
   struct gcn_slab *slab = gcn_new (sizeof *slab + count * sizeof *slab->buffers);
   slab->bytes = bytes;
   slab->next = pool->slabs;

@@ -24,6 +24,10 @@ struct gcn_buffer_pool
   size_t count;
 };
 
+/* Memory from a host pool, mapped for COUNT agents.  */
+void *gcn_host_memory_alloc (hsa_amd_memory_pool_t source, size_t size, const hsa_agent_t *agents, uint32_t count,
+                             struct gcn_error *err);
+
 void gcn_buffer_pool_init (struct gcn_buffer_pool *pool, hsa_agent_t agent, hsa_amd_memory_pool_t source,
                            size_t buffer_size);
 void gcn_buffer_pool_clear (struct gcn_buffer_pool *pool);

@@ -21,7 +21,8 @@ enum slot_type
   SLOT_INTEGER,
   SLOT_REAL,
   SLOT_STRING,
-  SLOT_RAW /* Part of what one call of "write" was given.  */
+  SLOT_RAW, /* Part of what one call of "write" was given.  */
+  SLOT_REQUEST
 };
 
 #define RAW_BYTES (2 * (size_t)GCN_CONSOLE_TEXT)
@@ -33,7 +34,8 @@ static const struct
   const char *symptom, *cause;
 } shortages[] = {
   { "GCN team arena exhausted",
-    "a team has used up its arena, which GCC 12 fixes at 64 KiB, and goes on more slowly with the heap" },
+    "a team has used up its arena, which GCN_TEAM_ARENA_SIZE raises for code from GCC 13 or later, and goes on more "
+    "slowly with the heap" },
   { "Out of memory allocating", HEAP_ADVICE },
   { "Error allocating", HEAP_ADVICE },
   { "Memory allocation fail", HEAP_ADVICE },
@@ -130,10 +132,19 @@ raw_length (const struct gcn_console_slot *slot)
   return label < sizeof slot->label ? label : label + strnlen (slot->text, sizeof slot->text);
 }
 
+static bool
+request_follows (struct gcn_console *console, uint32_t first, uint32_t count)
+{
+  for (uint32_t i = 0; i < count; i++)
+    if (is_written (slot_at (console, first + i)) && slot_at (console, first + i)->type == SLOT_REQUEST)
+      return true;
+  return false;
+}
+
 /* How many of the CLAIMED slots from FIRST can go now.  A write that spans slots stays whole, if the ring can hold it.
 
    For a write that ends one byte short of a full slot, newlib claims one slot more than it fills.  Such a write stays
-   in the ring, as the sign of that gap, until the next slot is written after all or waves are waiting for room.  */
+   in the ring, as the sign of that gap, until the next slot is written after all or waves are waiting for the host.  */
 static uint32_t
 count_ready (struct gcn_console *console, uint32_t first, uint32_t claimed)
 {
@@ -145,7 +156,9 @@ count_ready (struct gcn_console *console, uint32_t first, uint32_t claimed)
     {
       const struct gcn_console_slot *slot = slot_at (console, first + seen);
       const bool written = is_written (slot);
-      if (!written && !(gap_possible && crowded))
+      const bool request = written && slot->type == SLOT_REQUEST;
+      const bool gap = !written && gap_possible && (crowded || request_follows (console, first + seen, limit - seen));
+      if (request || (!written && !gap))
         break;
       const size_t length = written ? raw_length (slot) : 0;
       gap_possible = length == RAW_BYTES - 1;
@@ -179,7 +192,7 @@ gcn_console_drain (struct gcn_console *console, bool final)
   for (uint32_t i = 0; i < count; i++)
     {
       struct gcn_console_slot *slot = slot_at (console, first + i);
-      if (is_written (slot))
+      if (is_written (slot) && slot->type != SLOT_REQUEST)
         print_slot (slot);
       __atomic_store_n (&slot->written, 0, __ATOMIC_RELAXED);
     }
@@ -187,4 +200,18 @@ gcn_console_drain (struct gcn_console *console, bool final)
   funlockfile (stdout);
   __atomic_store_n (&console->consumed, first + count, __ATOMIC_RELEASE);
   return true;
+}
+
+const uint64_t *
+gcn_console_request (struct gcn_console *console)
+{
+  const struct gcn_console_slot *slot = slot_at (console, console->consumed);
+  return is_written (slot) && slot->type == SLOT_REQUEST ? slot->words : NULL;
+}
+
+void
+gcn_console_answer (struct gcn_console *console)
+{
+  __atomic_store_n (&slot_at (console, console->consumed)->written, 0, __ATOMIC_RELEASE);
+  __atomic_store_n (&console->consumed, console->consumed + 1, __ATOMIC_RELEASE);
 }

@@ -17,6 +17,7 @@ struct gcn_console_slot
     int64_t integer;
     double real;
     char text[GCN_CONSOLE_TEXT];
+    uint64_t words[GCN_CONSOLE_TEXT / sizeof (uint64_t)];
   };
 };
 
@@ -37,3 +38,8 @@ void gcn_console_reset (struct gcn_console *console, bool clean);
 
 /* Print what is there to standard output.  FINAL says that no wave will write any more.  False if there was nothing. */
 bool gcn_console_drain (struct gcn_console *console, bool final);
+
+/* Draining stops at a request for a reverse offload.  These give its words, or NULL if none is next; and let the wave
+   go on.  */
+const uint64_t *gcn_console_request (struct gcn_console *console);
+void gcn_console_answer (struct gcn_console *console);

@@ -21,8 +21,8 @@ gcn_staging_init (struct gcn_device *device, hsa_amd_memory_pool_t source)
     gcn_buffer_pool_init (&device->staging[i], device->agent, source, staging_sizes[i]);
 }
 
-static struct gcn_buffer *
-take_staging (struct gcn_device *device, size_t size, struct gcn_error *err)
+struct gcn_buffer *
+gcn_staging_take (struct gcn_device *device, size_t size, struct gcn_error *err)
 {
   size_t i = 0;
   while (i + 1 < GCN_STAGING_SIZES && staging_sizes[i] < size)
@@ -83,15 +83,6 @@ drop_piece (struct gcn_copy_piece *piece)
   gcn_buffer_release (piece->staging);
 }
 
-static enum gcn_state
-await (const struct gcn_fence *fence)
-{
-  enum gcn_state state;
-  while ((state = gcn_fence_wait (fence, GCN_LONG_WAIT)) == GCN_PENDING)
-    ;
-  return state;
-}
-
 /* After a failure, a piece may still be using its buffer or the user's pages.  */
 static void
 release (struct gcn_copy *copy)
@@ -99,7 +90,7 @@ release (struct gcn_copy *copy)
   while (copy->piece_count > 0)
     {
       struct gcn_copy_piece *piece = &copy->pieces[--copy->piece_count];
-      await (piece->fence);
+      gcn_fence_await (piece->fence);
       drop_piece (piece);
     }
   if (copy->pinned)
@@ -145,7 +136,7 @@ start_piece (struct gcn_copy *copy, struct gcn_error *err)
   if (staged)
     {
       piece.size = MIN (piece.size, GCN_COPY_PIECE);
-      piece.staging = take_staging (copy->device, piece.size, err);
+      piece.staging = gcn_staging_take (copy->device, piece.size, err);
       if (!piece.staging)
         return false;
     }
@@ -255,7 +246,7 @@ gcn_copy_finish (struct gcn_copy *copy, struct gcn_error *err)
   do
     {
       if (copy->piece_count > 0)
-        await (gcn_copy_fence (copy));
+        gcn_fence_await (gcn_copy_fence (copy));
       state = gcn_copy_advance (copy, err);
     }
   while (state == GCN_PENDING);
@@ -268,4 +259,18 @@ gcn_copy_now (struct gcn_device *device, enum gcn_direction direction, void *des
 {
   struct gcn_copy copy = { device, direction, destination, source, .size = size };
   return gcn_copy_start (&copy, err) && gcn_copy_finish (&copy, err);
+}
+
+/* The runtime fills only whole words.  */
+bool
+gcn_fill_now (struct gcn_device *device, void *destination, uint8_t byte, size_t size, struct gcn_error *err)
+{
+  const uint32_t word = byte * 0x01010101U;
+  const size_t head = MIN (-(uintptr_t)destination % sizeof word, size);
+  const size_t words = (size - head) / sizeof word, tail = (size - head) % sizeof word;
+  char *start = destination;
+  return (size == 0 || check_range (device, destination, size, err))
+         && gcn_copy_now (device, GCN_TO_DEVICE, start, &word, head, err)
+         && (words == 0 || gcn_hsa_ok (gcn_hsa.amd_memory_fill (start + head, word, words), "fill device memory", err))
+         && gcn_copy_now (device, GCN_TO_DEVICE, start + size - tail, &word, tail, err);
 }

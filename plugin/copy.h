@@ -48,6 +48,9 @@ struct gcn_copy
 
 void gcn_staging_init (struct gcn_device *device, hsa_amd_memory_pool_t source);
 
+/* SIZE is at most one piece.  */
+struct gcn_buffer *gcn_staging_take (struct gcn_device *device, size_t size, struct gcn_error *err);
+
 /* Refuse a copy that would run off the end of a block.  */
 bool gcn_copy_check (const struct gcn_copy *copy, struct gcn_error *err);
 
@@ -69,3 +72,6 @@ bool gcn_copy_finish (struct gcn_copy *copy, struct gcn_error *err);
 /* Start a copy and finish it.  */
 bool gcn_copy_now (struct gcn_device *device, enum gcn_direction direction, void *destination, const void *source,
                    size_t size, struct gcn_error *err);
+
+/* Set SIZE bytes of device memory to BYTE, and wait for that.  */
+bool gcn_fill_now (struct gcn_device *device, void *destination, uint8_t byte, size_t size, struct gcn_error *err);

@@ -5,8 +5,6 @@
 
 #include <stdlib.h>
 
-#define MAX_DEVICES 256
-
 /* HSA_AMD_AGENT_INFO_NEAREST_CPU, which ROCm 5.2 lacks.  */
 #define AGENT_INFO_NEAREST_CPU 0xA113
 
@@ -14,7 +12,7 @@
 #define FINE HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_FINE_GRAINED
 #define COARSE HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_COARSE_GRAINED
 
-static struct gcn_device *devices[MAX_DEVICES];
+static struct gcn_device *devices[GCN_MAX_DEVICES];
 static int device_count;
 static bool forked;
 
@@ -95,6 +93,21 @@ set_up_memory (struct gcn_device *device, struct gcn_error *err)
   return true;
 }
 
+static void
+read_modes (struct gcn_device *device)
+{
+  hsa_isa_t isa;
+  uint32_t length = 0;
+  if (gcn_hsa.agent_get_info (device->agent, HSA_AGENT_INFO_ISA, &isa) != HSA_STATUS_SUCCESS
+      || gcn_hsa.isa_get_info_alt (isa, HSA_ISA_INFO_NAME_LENGTH, &length) != HSA_STATUS_SUCCESS)
+    return;
+  char *name = gcn_new (length + 1);
+  gcn_hsa.isa_get_info_alt (isa, HSA_ISA_INFO_NAME, name);
+  device->xnack = gcn_isa_feature (name, ":xnack");
+  device->sramecc = gcn_isa_feature (name, ":sramecc");
+  free (name);
+}
+
 static bool
 set_up (struct gcn_device *device, struct gcn_error *err)
 {
@@ -110,6 +123,7 @@ set_up (struct gcn_device *device, struct gcn_error *err)
     return gcn_fail (err, "the %s GPU cannot run GCC's kernels", device->name);
   if (!set_up_memory (device, err))
     return false;
+  read_modes (device);
   gcn_fence_pool_init (&device->fences);
   gcn_queues_init (&device->queues);
   gcn_early_writes_init (&device->early_writes);
@@ -121,7 +135,7 @@ static hsa_status_t
 consider_gpu (hsa_agent_t agent, void *data)
 {
   struct gcn_error *err = data;
-  if (!is_a (agent, HSA_DEVICE_TYPE_GPU) || device_count == MAX_DEVICES)
+  if (!is_a (agent, HSA_DEVICE_TYPE_GPU) || device_count == GCN_MAX_DEVICES)
     return HSA_STATUS_SUCCESS;
   struct gcn_device *device = gcn_new (sizeof *device);
   device->number = device_count;
@@ -142,14 +156,38 @@ note_fork (void)
   forked = true;
 }
 
+static int
+rank (const struct gcn_device *device, const struct gcn_arch *code)
+{
+  return 2 * (code && !gcn_arch_runs (device->arch, code)) + device->arch->integrated;
+}
+
+static int
+compare_devices (const void *left, const void *right, void *code)
+{
+  const struct gcn_device *a = *(struct gcn_device *const *)left, *b = *(struct gcn_device *const *)right;
+  const int by_rank = rank (a, code) - rank (b, code);
+  return by_rank != 0 ? by_rank : a->number - b->number;
+}
+
 int
 gcn_devices_find (struct gcn_error *err)
 {
-  if (!gcn_runtime_start (err))
+  const struct gcn_demand demand = gcn_demand_of_process ();
+  return gcn_devices_find_for (&demand, err);
+}
+
+int
+gcn_devices_find_for (const struct gcn_demand *demand, struct gcn_error *err)
+{
+  if (!gcn_runtime_start (demand, err))
     return 0;
   pthread_atfork (NULL, NULL, note_fork);
   gcn_fail (err, "the HSA runtime lists no GPU");
   gcn_hsa.iterate_agents (consider_gpu, err);
+  qsort_r ((void *)devices, (size_t)device_count, sizeof *devices, compare_devices, (void *)demand->arch);
+  for (int i = 0; i < device_count; i++)
+    devices[i]->number = i;
   if (device_count > 0)
     gcn_faults_watch ();
   return device_count;

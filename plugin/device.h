@@ -3,11 +3,14 @@
 #pragma once
 #include "common/arch.h"
 #include "plugin/copy.h"
+#include "plugin/fit.h"
 #include "plugin/image.h"
 #include "plugin/launch.h"
 #include "plugin/memory.h"
 #include "plugin/region.h"
 #include "plugin/stream.h"
+
+#define GCN_MAX_DEVICES 256
 
 struct gcn_device
 {
@@ -15,6 +18,7 @@ struct gcn_device
   hsa_agent_t agent;
   hsa_agent_t host; /* The CPU whose memory holds the device's buffers.  */
   const struct gcn_arch *arch;
+  enum gcn_feature xnack, sramecc;
   uint32_t compute_units;
   char name[65], vendor[65], uid[65];
   _Atomic bool open;
@@ -29,9 +33,10 @@ struct gcn_device
   struct gcn_image_list images;
 };
 
-/* Start the runtime and list its GPUs.  Call it once, with the options read.  Returns their number; if that is 0, ERR
-   says why.  */
+/* Start the runtime and list its GPUs: first those that fit the program, and of those first the discrete ones.  Call it
+   once, with the options read.  Returns their number; if that is 0, ERR says why.  */
 int gcn_devices_find (struct gcn_error *err);
+int gcn_devices_find_for (const struct gcn_demand *demand, struct gcn_error *err);
 
 /* Both return NULL if there is no such device.  */
 struct gcn_device *gcn_device_by_number (int number);

@@ -20,6 +20,13 @@ enum
   PROPERTY_DRIVER
 };
 
+/* The clauses of OpenMP's "requires" directive.  */
+#define UNIFIED_ADDRESS 0x10U
+#define UNIFIED_SHARED_MEMORY 0x20U
+#define REVERSE_OFFLOAD 0x80U
+#define SELF_MAPS 0x400U
+#define SHARING (UNIFIED_SHARED_MEMORY | SELF_MAPS)
+
 static int device_count;
 
 /* No libgomp has interface 0, so each declines a plugin that answers that.  */
@@ -61,51 +68,80 @@ setting_is (const char *name, const char *value)
   return strncasecmp (text, value, length) == 0 && text[length + strspn (text + length, space)] == '\0';
 }
 
-/* libgomp 12 ignores "mandatory" when there is no device at all.  It does stop for ACC_DEVICE_TYPE, but only when the
-   program uses OpenACC, and without a cause.  */
+/* libgomp 12 ignores "mandatory" when there is no device at all.  Otherwise libgomp stops the program itself when that
+   needs a device, but without a cause.  */
 static void
 explain_absence (const char *cause)
 {
+  const bool mandatory = setting_is ("OMP_TARGET_OFFLOAD", "mandatory") && gcn_libgomp.first_device == 0;
+  const bool insisted = gcn_options.suppress_host_fallback || gcn_options.device_kind != GCN_DEVICE_GPU;
   const char *demand = NULL;
-  if (gcn_options.suppress_host_fallback)
-    demand = "GCN_SUPPRESS_HOST_FALLBACK is set";
-  else if (gcn_options.device_kind != GCN_DEVICE_GPU)
-    demand = "GCN_DEVICE asks for the software device";
-  else if (setting_is ("OMP_TARGET_OFFLOAD", "mandatory") && !gcn_libgomp_has_other_devices ())
+  if (insisted && device_count == 0)
+    demand = gcn_options.suppress_host_fallback ? "GCN_SUPPRESS_HOST_FALLBACK is set"
+                                                : "GCN_DEVICE asks for the software device";
+  else if (mandatory)
     demand = "OMP_TARGET_OFFLOAD is mandatory";
+  else if (setting_is ("ACC_DEVICE_TYPE", "radeon"))
+    demand = "ACC_DEVICE_TYPE is radeon";
 
   gcn_observe_no_device (cause);
   if (demand)
-    {
-      struct gcn_error err;
-      gcn_fail (&err, "%s, but there is no device: %s", demand, cause);
-      gcn_fatal (&err);
-    }
-  if (setting_is ("ACC_DEVICE_TYPE", "radeon"))
-    gcn_say ("ACC_DEVICE_TYPE is radeon, but there is no device: %s", cause);
+    gcn_say ("%s, but there is no device: %s", demand, cause);
+  else if (insisted)
+    gcn_say ("no device is offered: %s", cause);
   else
     GCN_DEBUG ("no device: %s", cause);
+  if ((insisted && device_count == 0) || (mandatory && !gcn_libgomp_has (GCN_PASSES_REQUIREMENTS)))
+    {
+      gcn_end_with (EXIT_FAILURE);
+      gcn_end_now ();
+    }
+}
+
+static bool
+can_meet (unsigned requirements, struct gcn_error *err)
+{
+  if (requirements & ~(UNIFIED_ADDRESS | REVERSE_OFFLOAD | SHARING))
+    return gcn_fail (err, "the program's \"requires\" directive has a clause (%#x) that this plugin does not know",
+                     requirements);
+  if (requirements & SHARING && !gcn_libgomp_has (GCN_CAN_SHARE_MEMORY))
+    return gcn_fail (err, "the program requires unified shared memory, which takes the libgomp of GCC 15 or later");
+  return !(requirements & SHARING) || gcn_runtime_shares_memory ()
+         || gcn_fail (err, "the program requires unified shared memory, which takes an APU, or a card and a driver "
+                           "with XNACK on (HSA_XNACK=1)");
 }
 
 /* Constructors of images may set the environment, so this cannot be done when the plugin is loaded.  */
 static void
-find_devices (void)
+find_devices (unsigned requirements)
 {
   struct gcn_error err;
   if (!gcn_options_read (&err))
     gcn_fatal (&err);
   gcn_observers_find ();
-  device_count = gcn_devices_find (&err);
-  if (device_count == 0)
+  gcn_libgomp.first_device = gcn_libgomp_other_devices (requirements);
+  struct gcn_demand demand = gcn_demand_of_process ();
+  if (requirements & SHARING && gcn_libgomp_has (GCN_CAN_SHARE_MEMORY) && demand.xnack != GCN_FEATURE_OFF)
+    demand.xnack = GCN_FEATURE_ON;
+  device_count = gcn_devices_find_for (&demand, &err);
+  if (device_count == 0 || !can_meet (requirements, &err))
     explain_absence (err.message);
 }
 
+/* libgomp makes the first call, with the program's requirements, before any other thread can make one.  */
 int
-GOMP_OFFLOAD_get_num_devices (void)
+GOMP_OFFLOAD_get_num_devices (unsigned requirements)
 {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once (&once, find_devices);
-  return device_count;
+  static _Atomic bool searched;
+  struct gcn_error unmet;
+  if (!gcn_libgomp_has (GCN_PASSES_REQUIREMENTS))
+    requirements = 0;
+  if (!searched)
+    {
+      find_devices (requirements);
+      searched = true;
+    }
+  return device_count == 0 || can_meet (requirements, &unmet) ? device_count : -1;
 }
 
 static struct gcn_device *
@@ -126,6 +162,17 @@ gcn_entry_device (int number)
     return device;
   gcn_report (&err);
   return NULL;
+}
+
+struct gcn_device *
+gcn_entry_device_or_end (int number)
+{
+  struct gcn_device *device = gcn_entry_device (number);
+  if (!device)
+    gcn_end_with (EXIT_FAILURE);
+  if (!device || gcn_must_end ())
+    gcn_end_now ();
+  return device;
 }
 
 /* "GPU-XX" is what ROCr says of a card that has none.  */
@@ -186,13 +233,17 @@ GOMP_OFFLOAD_fini_device (int number)
 }
 
 int
-GOMP_OFFLOAD_load_image (int number, unsigned version, const void *descriptor, struct gcn_address_range **table)
+GOMP_OFFLOAD_load_image (int number, unsigned version, const void *descriptor, struct gcn_address_range **ranges,
+                         uint64_t **reverse_table, const uint64_t *indirect_functions)
 {
   struct gcn_error err;
   struct gcn_device *device = gcn_entry_device (number);
   if (!device)
     return -1;
-  const int count = gcn_image_load (device, version, descriptor, table, &err);
+  const struct gcn_image_request request
+      = { version, descriptor, ranges, gcn_libgomp_has (GCN_HAS_REVERSE_OFFLOAD) ? reverse_table : NULL,
+          gcn_libgomp_has (GCN_HAS_INDIRECT_CALLS) ? indirect_functions : NULL };
+  const int count = gcn_image_load (device, &request, &err);
   if (count < 0)
     gcn_report (&err);
   return gcn_end_on_return () ? count : -1;

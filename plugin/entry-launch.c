@@ -4,26 +4,11 @@
 #include "plugin/libgomp.h"
 #include "plugin/observe.h"
 
-#include <stdlib.h>
-
 static void
 end_if_due (void)
 {
   if (gcn_must_end ())
     gcn_end_now ();
-}
-
-static struct gcn_device *
-device_for (int number)
-{
-  struct gcn_device *device = gcn_entry_device (number);
-  if (!device)
-    {
-      gcn_end_with (EXIT_FAILURE);
-      gcn_end_now ();
-    }
-  end_if_due ();
-  return device;
 }
 
 static void
@@ -53,7 +38,7 @@ GOMP_OFFLOAD_can_run (const struct gcn_kernel *kernel)
 void
 GOMP_OFFLOAD_run (int number, const struct gcn_kernel *kernel, void *table, void **args)
 {
-  device_for (number);
+  gcn_entry_device_or_end (number);
   struct gcn_launch launch = { kernel, gcn_grid_for_openmp (kernel, args), .device_table = table };
   run_blocking (&launch, __builtin_frame_address (0));
 }
@@ -62,7 +47,7 @@ void
 GOMP_OFFLOAD_async_run (int number, const struct gcn_kernel *kernel, void *table, void **args, void *task)
 {
   struct gcn_error err;
-  struct gcn_device *device = device_for (number);
+  struct gcn_device *device = gcn_entry_device_or_end (number);
   const struct gcn_launch launch = { kernel, gcn_grid_for_openmp (kernel, args), .device_table = table };
   if (!gcn_streams_launch_nowait (&device->streams, &launch, gcn_libgomp.target_task_completion, task, &err))
     gcn_fatal (&err);
@@ -76,11 +61,14 @@ openacc_launch (const struct gcn_kernel *kernel, size_t count, void *const *host
                 const unsigned *dims)
 {
   struct gcn_error err;
-  device_for (kernel->executable->device->number);
-  struct gcn_launch launch
-      = { kernel, .host_table = (const void *)device_addresses, .table_size = count * sizeof *device_addresses };
+  gcn_entry_device_or_end (kernel->executable->device->number);
+  struct gcn_launch launch = { kernel, .device_table = (void *)device_addresses };
   if (!gcn_grid_for_openacc (kernel, dims, &launch.grid, &err))
     gcn_fatal (&err);
+  if (gcn_libgomp_has (GCN_BUILDS_OPENACC_TABLE))
+    return launch;
+  launch.host_table = (const void *)device_addresses;
+  launch.table_size = count * sizeof *device_addresses;
   for (size_t i = 0; i < count; i++)
     if (!device_addresses[i])
       device_addresses[i] = host_addresses[i];

@@ -1,5 +1,6 @@
 #include "plugin/entry.h"
 #include "plugin/observe.h"
+#include "plugin/rectangle.h"
 #include "plugin/report.h"
 
 static void
@@ -115,4 +116,55 @@ GOMP_OFFLOAD_openacc_async_dev2host (int number, void *destination, const void *
                                      struct gcn_stream *stream)
 {
   return copy_queued (number, COPY (GCN_FROM_DEVICE), stream);
+}
+
+bool
+GOMP_OFFLOAD_openacc_async_dev2dev (int number, void *destination, const void *source, size_t size,
+                                    struct gcn_stream *stream)
+{
+  return copy_queued (number, COPY (GCN_ON_DEVICE), stream);
+}
+
+bool
+GOMP_OFFLOAD_memset (int number, void *destination, int value, size_t size)
+{
+  struct gcn_device *device = gcn_entry_device (number);
+  if (!device)
+    return false;
+  struct gcn_error err;
+  gcn_early_writes_settle (&device->early_writes);
+  return gcn_fill_now (device, destination, (uint8_t)value, size, &err) || gcn_report (&err);
+}
+
+int
+GOMP_OFFLOAD_memcpy2d (int to_device, int from_device, size_t row_size, size_t rows, void *to, size_t to_x, size_t to_y,
+                       size_t to_pitch, const void *from, size_t from_x, size_t from_y, size_t from_pitch)
+{
+  return GOMP_OFFLOAD_memcpy3d (to_device, from_device, row_size, rows, 1, to, to_x, to_y, 0, to_pitch, rows, from,
+                                from_x, from_y, 0, from_pitch, rows);
+}
+
+/* The host is device -1.  The result is 1 for done, 0 for failed, and -1 to have libgomp copy row by row, which is also
+   what the shim can trace.  */
+int
+GOMP_OFFLOAD_memcpy3d (int to_device, int from_device, size_t row_size, size_t rows, size_t planes, void *to,
+                       size_t to_x, size_t to_y, size_t to_z, size_t to_pitch, size_t to_rows, const void *from,
+                       size_t from_x, size_t from_y, size_t from_z, size_t from_pitch, size_t from_rows)
+{
+  const enum gcn_direction onto_device = from_device < 0 ? GCN_TO_DEVICE : GCN_ON_DEVICE;
+  const struct gcn_rectangle rectangle = {
+    gcn_entry_device (to_device < 0 ? from_device : to_device),
+    to_device < 0 ? GCN_FROM_DEVICE : onto_device,
+    row_size,
+    rows,
+    planes,
+    { (char *)to + (to_z * to_rows + to_y) * to_pitch + to_x, to_pitch, to_rows * to_pitch },
+    { (char *)from + (from_z * from_rows + from_y) * from_pitch + from_x, from_pitch, from_rows * from_pitch },
+  };
+  if (!rectangle.device)
+    return 0;
+  struct gcn_error err;
+  gcn_early_writes_settle (&rectangle.device->early_writes);
+  const enum gcn_state state = gcn_observed () ? GCN_PENDING : gcn_rectangle_copy (&rectangle, &err);
+  return state == GCN_PENDING ? -1 : state == GCN_DONE || gcn_report (&err);
 }

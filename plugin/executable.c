@@ -8,19 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The runtime would refuse a misfit too, but without saying why.  */
-static bool
-check_fit (const struct gcn_device *device, const void *elf, size_t size, struct gcn_error *err)
-{
-  struct gcn_code_object object;
-  if (!gcn_code_object_parse (elf, size, &object))
-    return gcn_fail (err, "the program's device image is not a GCN code object; rebuild the program");
-  if (!object.arch)
-    return gcn_fail (err, "the program holds code for an unknown processor; rebuild with -foffload-options=-march=%s",
-                     device->arch->gcc_march);
-  return gcn_arch_check (device->arch, object.arch, err);
-}
-
 static bool
 load_code (struct gcn_executable *executable, const void *elf, size_t size, struct gcn_error *err)
 {
@@ -47,18 +34,33 @@ create_heap (struct gcn_executable *executable, struct gcn_error *err)
   return gcn_copy_now (executable->device, GCN_TO_DEVICE, executable->heap, &size, sizeof size, err);
 }
 
+static void
+unload_code (struct gcn_executable *executable)
+{
+  if (executable->handle.handle)
+    gcn_hsa.executable_destroy (executable->handle);
+  if (executable->reader.handle)
+    gcn_hsa.code_object_reader_destroy (executable->reader);
+  executable->handle.handle = executable->reader.handle = 0;
+}
+
 bool
 gcn_executable_load (struct gcn_executable *executable, struct gcn_device *device, const void *elf, size_t size,
                      struct gcn_error *err)
 {
   *executable = (struct gcn_executable){ .device = device, .elf = elf };
-  if (!check_fit (device, elf, size, err))
+  struct gcn_code_object object;
+  if (!gcn_code_object_parse (elf, size, &object))
+    return gcn_fail (err, "the program's device image is not a GCN code object; rebuild the program");
+  if (!gcn_fit_check (device, &object, err) || !gcn_options_stack_size (&executable->stack_size, err))
     return false;
-  bool loaded = load_code (executable, elf, size, err);
+  executable->retagged = gcn_fit_retag (device, &object);
+  const void *code = executable->retagged ? executable->retagged : elf;
+  bool loaded = load_code (executable, code, object.size, err);
   if (!loaded && gcn_memory_trim (&device->memory))
     {
-      gcn_executable_unload (executable);
-      loaded = load_code (executable, elf, size, err);
+      unload_code (executable);
+      loaded = load_code (executable, code, object.size, err);
     }
   if (loaded && create_heap (executable, err))
     return true;
@@ -71,11 +73,9 @@ gcn_executable_unload (struct gcn_executable *executable)
 {
   if (executable->heap)
     gcn_memory_free (&executable->device->memory, executable->heap, NULL);
-  if (executable->handle.handle)
-    gcn_hsa.executable_destroy (executable->handle);
-  if (executable->reader.handle)
-    gcn_hsa.code_object_reader_destroy (executable->reader);
-  *executable = (struct gcn_executable){ .device = executable->device, .elf = executable->elf };
+  unload_code (executable);
+  free (executable->retagged);
+  executable->heap = executable->retagged = NULL;
 }
 
 static bool

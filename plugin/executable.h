@@ -1,4 +1,4 @@
-/* executable.h - One code object loaded on one device, with its heap.  It never changes after loading.  */
+/* executable.h - One code object loaded on one device, with its heap.  It never changes once kernels run.  */
 #pragma once
 #include "include/gomp-constants.h"
 #include "plugin/runtime.h"
@@ -9,9 +9,16 @@ struct gcn_executable
 {
   struct gcn_device *device;
   const void *elf;
+  void *retagged; /* The copy that was loaded instead, or NULL.  */
   hsa_code_object_reader_t reader;
   hsa_executable_t handle;
   void *heap;
+  uint64_t stack_size; /* What GCN_STACK_SIZE was when it was loaded.  */
+
+  /* These follow from the version of the image.  */
+  uint32_t arena_size;
+  bool low_latency_pool; /* OpenMP teams allocate from whatever local memory they are given.  */
+  bool calls_host;       /* The program requires reverse offload.  */
 };
 
 struct gcn_kernel

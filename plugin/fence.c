@@ -92,6 +92,15 @@ gcn_fence_wait (const struct gcn_fence *fence, uint64_t timeout)
                                                   HSA_WAIT_STATE_BLOCKED));
 }
 
+enum gcn_state
+gcn_fence_await (const struct gcn_fence *fence)
+{
+  enum gcn_state state;
+  while ((state = gcn_fence_wait (fence, GCN_LONG_WAIT)) == GCN_PENDING)
+    ;
+  return state;
+}
+
 void
 gcn_fence_set_prune (struct gcn_fence_set *set, const struct gcn_fence *superseded)
 {

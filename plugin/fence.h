@@ -54,6 +54,9 @@ enum gcn_state gcn_fence_state (const struct gcn_fence *fence);
 #define GCN_LONG_WAIT (100 * GCN_MILLISECOND)
 enum gcn_state gcn_fence_wait (const struct gcn_fence *fence, uint64_t timeout);
 
+/* Wait for as long as it takes.  */
+enum gcn_state gcn_fence_await (const struct gcn_fence *fence);
+
 /* Drop the fences that are done, and SUPERSEDED, which may be NULL.  */
 void gcn_fence_set_prune (struct gcn_fence_set *set, const struct gcn_fence *superseded);
 

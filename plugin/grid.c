@@ -63,7 +63,7 @@ gcn_grid_for_openmp (const struct gcn_kernel *kernel, void *const *args)
   const uint32_t wanted_teams = first_set ((uint64_t)MAX (teams, 0), gcn_options.teams, device->compute_units);
   return (struct gcn_grid){ .teams = MAX (wanted_teams, teams < 0 ? TEAMS_FOR_UNKNOWN_CLAUSE : 1),
                             .threads = MIN (wanted_threads, max_waves (kernel)),
-                            .arenas = true,
+                            .openmp = true,
                             .teams_requested = teams > 0 };
 }
 
@@ -95,6 +95,8 @@ gcn_grid_for_openacc (const struct gcn_kernel *kernel, const unsigned dims[GOMP_
   if (workers == 0)
     workers = gangs ? MAX (device_waves / gangs, 1) : OPENACC_WORKERS;
   workers = MIN (workers, limit);
-  *grid = (struct gcn_grid){ .teams = gangs ? gangs : device_waves / workers, .threads = workers };
+  *grid = (struct gcn_grid){ .teams = gangs ? gangs : device_waves / workers,
+                             .threads = workers,
+                             .teams_requested = gangs > 0 };
   return true;
 }

@@ -8,7 +8,7 @@
 struct gcn_grid
 {
   uint32_t teams, threads;
-  bool arenas;          /* OpenMP: each team needs one.  Teams are an upper bound, and are lowered until they fit.  */
+  bool openmp;
   bool teams_requested; /* So lowering them deserves a warning.  */
 };
 

@@ -13,10 +13,18 @@ struct gcn_address_range
 
 LIST_HEAD (gcn_image_list, gcn_image);
 
-/* Store in *TABLE, for the caller to free, a range for each kernel, each variable and the device number.  A kernel's
-   range starts at its struct gcn_kernel.  Returns their number, or -1.  */
-int gcn_image_load (struct gcn_device *device, unsigned version, const void *descriptor,
-                    struct gcn_address_range **table, struct gcn_error *err);
+struct gcn_image_request
+{
+  unsigned version;
+  const void *descriptor;
+  struct gcn_address_range **ranges;  /* Receives one for each kernel and variable, and one for the settings.  */
+  uint64_t **reverse_table;           /* If not NULL, receives each kernel's address as device code knows it.  */
+  const uint64_t *indirect_functions; /* The host's addresses of the functions that may be called indirectly.  */
+};
+
+/* Returns the number of ranges, or -1.  A kernel's range starts at its struct gcn_kernel.  The caller frees what it
+   receives.  */
+int gcn_image_load (struct gcn_device *device, const struct gcn_image_request *request, struct gcn_error *err);
 
 /* No launch may be using the image.  */
 bool gcn_image_unload (struct gcn_device *device, const void *descriptor, struct gcn_error *err);

@@ -3,18 +3,21 @@
 #include "plugin/console.h"
 #include "plugin/device.h"
 #include "plugin/ending.h"
+#include "plugin/libgomp.h"
 #include "plugin/observe.h"
 #include "plugin/report.h"
 
 #include <signal.h>
-#include <stdatomic.h>
 #include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
 
-/* GCC 12 compiles in the size of a team's arena, and computes its offset in 32 signed bits.  */
-#define ARENA_SIZE ((size_t)64 << 10)
-#define MAX_ARENAS (((size_t)1 << 31) / ARENA_SIZE)
+#define DEFAULT_STACK_SIZE (UINT64_C (32) << 10)
+#define LOCAL_MEMORY_SIZE (UINT64_C (64) << 10)
+
+/* The hardware counts a wave's private memory in 13 bits of kibibytes.  */
+#define PRIVATE_UNIT 1024
+#define MAX_PRIVATE_SIZE (UINT64_C (8191) * PRIVATE_UNIT)
 
 #define BUSY_POLL (GCN_MILLISECOND / 10)
 #define FIRST_POLL (8 * GCN_MILLISECOND)
@@ -27,8 +30,9 @@ struct kernel_arguments
   uint64_t unused;
   struct gcn_console *console;
   void *heap;
-  void *arenas;
-  uint64_t for_later_versions[3];
+  void *arenas, *stacks;
+  uint32_t arena_size, stack_size;
+  uint64_t padding;
 };
 
 struct frame
@@ -37,6 +41,8 @@ struct frame
   char table[GCN_INLINE_TABLE];
   struct gcn_console console;
 };
+
+static __thread bool serving;
 
 static struct gcn_device *
 device_of (const struct gcn_launch *launch)
@@ -61,56 +67,53 @@ gcn_launches_init (struct gcn_device *device, hsa_amd_memory_pool_t kernarg_pool
 static void
 release_resources (struct gcn_launch *launch)
 {
-  if (launch->arenas)
-    gcn_memory_free (&device_of (launch)->memory, launch->arenas, NULL);
+  if (launch->workspace.arenas || launch->workspace.stacks)
+    {
+      gcn_workspace_release (&launch->workspace, device_of (launch));
+      device_of (launch)->launches.workspaces--;
+    }
   if (launch->large_table)
     gcn_memory_free (&device_of (launch)->memory, launch->large_table, NULL);
   gcn_buffer_release (launch->frame);
   gcn_fence_release (launch->fence);
-  launch->arenas = launch->large_table = NULL;
+  launch->large_table = NULL;
   launch->frame = NULL;
   launch->fence = NULL;
 }
 
+/* Only GCC 12's kernels declare private memory.  Those of other compilers always use it.  */
 static bool
-arenas_in_use (struct gcn_launches *launches)
+has_private_stack (const struct gcn_launch *launch)
 {
-  const struct gcn_launch *launch;
-  pthread_mutex_lock (&launches->lock);
-  TAILQ_FOREACH (launch, &launches->in_flight, link)
-  if (launch->grid.arenas)
-    break;
-  pthread_mutex_unlock (&launches->lock);
-  return launch != NULL;
+  return launch->kernel->private_size > 0 || launch->one_lane;
 }
 
-static void
-lower_teams (struct gcn_launch *launch, uint32_t teams)
+static uint64_t
+wanted_stack_size (const struct gcn_launch *launch)
 {
-  static atomic_bool warned;
-  if (teams < launch->grid.teams && launch->grid.teams_requested && !atomic_exchange (&warned, true))
-    gcn_say ("warning: %s asks for %u teams, but gets %u, as each needs an arena of 64 KiB", launch->kernel->name,
-             launch->grid.teams, teams);
-  launch->grid.teams = teams;
+  return roundup (MAX (launch->kernel->executable->stack_size, gcn_options.stack_size), PRIVATE_UNIT);
 }
 
-/* Teams are lowered only if they do not fit with the device to themselves.  */
 static enum gcn_state
-allocate_arenas (struct gcn_launch *launch, struct gcn_error *err)
+create_workspace (struct gcn_launch *launch, struct gcn_error *err)
 {
-  struct gcn_device *device = device_of (launch);
-  for (size_t teams = MIN (launch->grid.teams, MAX_ARENAS); teams > 0; teams = teams * 7 / 8)
+  struct gcn_launches *launches = &device_of (launch)->launches;
+  struct gcn_workspace *workspace = &launch->workspace;
+  const uint64_t stack_size = wanted_stack_size (launch);
+  if (has_private_stack (launch) && stack_size > MAX_PRIVATE_SIZE)
     {
-      launch->arenas = gcn_memory_alloc (device, teams * ARENA_SIZE, "team arenas", err);
-      if (launch->arenas)
-        {
-          lower_teams (launch, (uint32_t)teams);
-          return GCN_DONE;
-        }
-      if (arenas_in_use (&device->launches))
-        return GCN_PENDING;
+      gcn_fail (err, "GCN_STACK_SIZE can be at most 8191K for %s, whose stacks are the hardware's",
+                launch->kernel->name);
+      return GCN_FAILED;
     }
-  return GCN_FAILED;
+  workspace->arena_size = launch->grid.openmp ? launch->kernel->executable->arena_size : 0;
+  if (!has_private_stack (launch))
+    workspace->stack_size = (uint32_t)(stack_size ? stack_size : DEFAULT_STACK_SIZE);
+  const enum gcn_state state
+      = gcn_workspace_create (workspace, launch->kernel, &launch->grid, launches->workspaces > 0, err);
+  if (workspace->arenas || workspace->stacks)
+    launches->workspaces++;
+  return state;
 }
 
 static bool
@@ -145,17 +148,31 @@ fill_frame (struct gcn_launch *launch, struct gcn_error *err)
   launch->frame->used = true;
   frame->arguments = (struct kernel_arguments){ .console = &frame->console,
                                                 .heap = launch->kernel->executable->heap,
-                                                .arenas = launch->arenas };
+                                                .arenas = launch->workspace.arenas,
+                                                .stacks = launch->workspace.stacks,
+                                                .arena_size = launch->workspace.arena_size,
+                                                .stack_size = launch->workspace.stack_size };
   return place_table (launch, err);
 }
 
-/* A wave's stack is the private memory of all its lanes, taken as one block.  */
+/* The teams on a compute unit share its local memory.  */
+static uint32_t
+group_size (const struct gcn_launch *launch)
+{
+  if (!launch->grid.openmp || !launch->kernel->executable->low_latency_pool)
+    return launch->kernel->group_size;
+  const uint64_t share = LOCAL_MEMORY_SIZE / MAX (launch->grid.teams / device_of (launch)->compute_units, 1);
+  const uint64_t pool = gcn_options.low_latency_size ? MIN (gcn_options.low_latency_size, LOCAL_MEMORY_SIZE) : share;
+  return MAX (launch->kernel->group_size, (uint32_t)pool);
+}
+
+/* A wave's private stack is the private memory of all its lanes, taken as one block.  */
 static hsa_kernel_dispatch_packet_t
 make_packet (const struct gcn_launch *launch)
 {
   const struct gcn_kernel *kernel = launch->kernel;
   const uint16_t lanes = launch->one_lane ? 1 : GCN_LANES;
-  const uint32_t lane_stack = (uint32_t)roundup (gcn_options.stack_size, 1024) / GCN_LANES;
+  const uint32_t lane_stack = has_private_stack (launch) ? (uint32_t)wanted_stack_size (launch) / GCN_LANES : 0;
   return (hsa_kernel_dispatch_packet_t){ .setup = 3 << HSA_KERNEL_DISPATCH_PACKET_SETUP_DIMENSIONS,
                                          .workgroup_size_x = 1,
                                          .workgroup_size_y = lanes,
@@ -164,7 +181,7 @@ make_packet (const struct gcn_launch *launch)
                                          .grid_size_y = lanes,
                                          .grid_size_z = launch->grid.threads,
                                          .private_segment_size = MAX (kernel->private_size, lane_stack),
-                                         .group_segment_size = kernel->group_size,
+                                         .group_segment_size = group_size (launch),
                                          .kernel_object = kernel->object,
                                          .kernarg_address = frame_of (launch),
                                          .completion_signal = launch->fence->signal };
@@ -203,7 +220,7 @@ submit (struct gcn_launch *launch)
 enum gcn_state
 gcn_launch_start (struct gcn_launch *launch, struct gcn_error *err)
 {
-  enum gcn_state state = launch->grid.arenas ? allocate_arenas (launch, err) : GCN_DONE;
+  enum gcn_state state = create_workspace (launch, err);
   if (state == GCN_DONE)
     {
       launch->fence = gcn_fence_take (&device_of (launch)->fences, err);
@@ -296,6 +313,32 @@ gcn_launch_poll (struct gcn_launch *launch, struct gcn_error *err)
 }
 
 bool
+gcn_launch_has_request (const struct gcn_launch *launch)
+{
+  return launch->kernel->executable->calls_host && gcn_console_request (&frame_of (launch)->console);
+}
+
+void
+gcn_launch_serve_request (struct gcn_launch *launch)
+{
+  struct gcn_console *console = &frame_of (launch)->console;
+  const uint64_t *words = gcn_console_request (console);
+  serving = true;
+  gcn_libgomp.target_rev (words[0], words[1], words[2], words[3], words[4], (int)words[5], NULL, NULL, NULL);
+  serving = false;
+  pthread_mutex_lock (&device_of (launch)->launches.lock);
+  gcn_console_answer (console);
+  pthread_mutex_unlock (&device_of (launch)->launches.lock);
+  launch->printed = true;
+}
+
+bool
+gcn_launch_serving (void)
+{
+  return serving;
+}
+
+bool
 gcn_launch_run (struct gcn_launch *launch, struct gcn_error *err)
 {
   enum gcn_state state;
@@ -304,14 +347,17 @@ gcn_launch_run (struct gcn_launch *launch, struct gcn_error *err)
   if (state != GCN_DONE)
     return state == GCN_PENDING;
 
-  /* Nothing tells the host that the console has filled up.  */
-  for (uint64_t timeout = FIRST_POLL; !gcn_must_end ();
-       timeout = launch->printed ? BUSY_POLL : MIN (2 * timeout, GCN_LONG_WAIT))
+  /* Nothing tells the host that the console has filled up, or holds a request.  */
+  const bool calls_host = launch->kernel->executable->calls_host;
+  for (uint64_t timeout = calls_host ? BUSY_POLL : FIRST_POLL; !gcn_must_end ();
+       timeout = launch->printed ? BUSY_POLL : MIN (2 * timeout, calls_host ? FIRST_POLL : GCN_LONG_WAIT))
     {
       gcn_fence_wait (launch->fence, timeout);
       state = gcn_launch_poll (launch, err);
       if (state != GCN_PENDING)
         return state == GCN_DONE;
+      if (gcn_launch_has_request (launch))
+        gcn_launch_serve_request (launch);
     }
   unlist (launch);
   return true;

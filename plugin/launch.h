@@ -3,6 +3,7 @@
 #include "plugin/buffer.h"
 #include "plugin/grid.h"
 #include "plugin/queue.h"
+#include "plugin/workspace.h"
 
 #include <sys/queue.h>
 
@@ -24,10 +25,11 @@ struct gcn_launch
 
   uint32_t return_value;
   uint64_t start_time, end_time; /* Only while the shim observes.  */
-  bool printed;                  /* The last poll found output, so more may be coming.  */
+  bool printed;                  /* The last poll found output or a request, so more may be coming.  */
   struct gcn_fence *fence;
   struct gcn_buffer *frame; /* The kernel's arguments and its console.  */
-  void *arenas, *large_table;
+  struct gcn_workspace workspace;
+  void *large_table;
   struct gcn_slot slot;
   TAILQ_ENTRY (gcn_launch) link;
 };
@@ -37,6 +39,7 @@ struct gcn_launches
   struct gcn_buffer_pool frames;
   pthread_mutex_t lock; /* Guards the list and the draining of its consoles.  */
   TAILQ_HEAD (, gcn_launch) in_flight;
+  _Atomic unsigned workspaces; /* How many of them hold one.  */
 };
 
 void gcn_launches_init (struct gcn_device *device, hsa_amd_memory_pool_t kernarg_pool);
@@ -47,6 +50,14 @@ enum gcn_state gcn_launch_start (struct gcn_launch *launch, struct gcn_error *er
 /* Print the output of a started launch, and see whether it has finished.  If so, it holds nothing any more.  If the
    kernel called exit, the program is then ending; if it called abort, this does not return.  */
 enum gcn_state gcn_launch_poll (struct gcn_launch *launch, struct gcn_error *err);
+
+/* If the kernel is waiting for a reverse offload, these say so and run it.  That is user code, and it calls libgomp, so
+   hold no lock.  */
+bool gcn_launch_has_request (const struct gcn_launch *launch);
+void gcn_launch_serve_request (struct gcn_launch *launch);
+
+/* Whether this thread is serving one.  */
+bool gcn_launch_serving (void);
 
 /* Start LAUNCH and block until it has finished, or until this thread must end.  */
 bool gcn_launch_run (struct gcn_launch *launch, struct gcn_error *err);

@@ -8,16 +8,30 @@
 struct gcn_libgomp gcn_libgomp;
 static uintptr_t target_start, target_size;
 
-/* Newest first.  */
+#define SINCE_13 (GCN_PASSES_REQUIREMENTS | GCN_BUILDS_OPENACC_TABLE | GCN_HAS_REVERSE_OFFLOAD)
+#define SINCE_14 (SINCE_13 | GCN_HAS_INDIRECT_CALLS)
+#define SINCE_15 (SINCE_14 | GCN_CAN_SHARE_MEMORY)
+
+/* Newest first.  A later libgomp that has none of the first markers still declines an interface that is not its own. */
 /* clang-format off */
 static const struct gcn_libgomp_generation generations[] = {
-  { 16, 3, "omp_target_memset",            "GOMP_6.0.1",      false },
-  { 15, 3, "omp_get_uid_from_device",      "GOMP_6.0",        false },
-  { 14, 3, "GOMP_target_map_indirect_ptr", "GOMP_5.1.2",      false },
-  { 13, 2, "GOMP_PLUGIN_target_rev",       "GOMP_PLUGIN_1.4", false },
-  { 12, 1, "GOMP_teams4",                  "GOMP_5.1",        true },
+  { 17, "OMP_6.0",         0, 0,        0 },
+  { 17, "GOMP_6.0.2",      0, 0,        0 },
+  { 16, "GOMP_6.0.1",      3, SINCE_15, 16 },
+  { 15, "GOMP_6.0",        3, SINCE_15, 16 },
+  { 14, "GOMP_5.1.2",      3, SINCE_14, 16 },
+  { 13, "GOMP_PLUGIN_1.4", 2, SINCE_13, 16 },
+  { 12, "GOMP_5.1",        1, 0,        4 },
 };
 /* clang-format on */
+
+/* The linker makes each version a symbol, whose value is 0.  */
+static bool
+defines_version (void *library, const char *version)
+{
+  dlerror ();
+  return dlvsym (library, version, version) || !dlerror ();
+}
 
 static void
 locate_target (void *library)
@@ -45,18 +59,19 @@ gcn_libgomp_bind (const void *caller, struct gcn_error *err)
 
   const struct gcn_libgomp_generation *found = NULL;
   for (size_t i = 0; i < sizeof generations / sizeof *generations && !found; i++)
-    if (dlvsym (library, generations[i].marker, generations[i].marker_node))
+    if (defines_version (library, generations[i].marker))
       found = &generations[i];
   if (!found)
     return gcn_fail (err, "%s is older than GCC 12's libgomp, which this plugin needs; use that GCC's own plugin",
                      info.dli_fname);
-  if (!found->supported)
+  if (found->interface == 0)
     return gcn_fail (err,
-                     "%s is the libgomp of GCC %u%s, but this plugin works only with GCC 12's; take the plugin's "
-                     "directory off LD_LIBRARY_PATH to use GCC's own",
-                     info.dli_fname, found->gcc, found == generations ? " or later" : "");
+                     "%s is the libgomp of GCC %u or later, but this plugin knows only those of GCC 12 to 16; take the "
+                     "plugin's directory off LD_LIBRARY_PATH to use GCC's own",
+                     info.dli_fname, found->gcc);
   if (!BIND (library, target_task_completion) || !BIND (library, acc_default_dim) || !BIND (library, goacc_thread)
-      || !BIND (library, goacc_profiling_dispatch))
+      || !BIND (library, goacc_profiling_dispatch)
+      || (found->features & GCN_HAS_REVERSE_OFFLOAD && !BIND (library, target_rev)))
     return gcn_fail (err, "%s lacks a function that plugins need: %s", info.dli_fname, dlerror ());
   gcn_libgomp.generation = found;
   locate_target (library);
@@ -69,15 +84,21 @@ gcn_libgomp_in_blocking_target (const void *caller)
   return (uintptr_t)caller - target_start < target_size;
 }
 
-/* The only other plugin for GPUs is loaded before this one.  */
 bool
-gcn_libgomp_has_other_devices (void)
+gcn_libgomp_has (enum gcn_libgomp_feature feature)
+{
+  return gcn_libgomp.generation->features & feature;
+}
+
+/* The only other plugin for GPUs is loaded before this one.  */
+int
+gcn_libgomp_other_devices (unsigned requirements)
 {
   void *plugin = dlopen ("libgomp-plugin-nvptx.so.1", RTLD_LAZY | RTLD_NOLOAD);
   if (!plugin)
-    return false;
+    return 0;
   int (*count) (unsigned) = (int (*) (unsigned))dlsym (plugin, "GOMP_OFFLOAD_get_num_devices");
-  const bool found = count && count (0) > 0;
+  const int found = count ? count (requirements) : 0;
   dlclose (plugin);
-  return found;
+  return found > 0 ? found : 0;
 }

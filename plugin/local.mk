@@ -8,12 +8,15 @@ libgomp_plugin_gcn_la_SOURCES = \
   plugin/ending.c plugin/ending.h \
   plugin/entry.h \
   plugin/entry-device.c \
+  plugin/entry-interop.c \
   plugin/entry-launch.c \
   plugin/entry-memory.c \
+  plugin/entry-shared.c \
   plugin/entry-stream.c \
   plugin/executable.c plugin/executable.h \
   plugin/fault.c plugin/fault.h \
   plugin/fence.c plugin/fence.h \
+  plugin/fit.c plugin/fit.h \
   plugin/grid.c plugin/grid.h \
   plugin/hsa-calls.def \
   plugin/image.c plugin/image.h \
@@ -23,6 +26,7 @@ libgomp_plugin_gcn_la_SOURCES = \
   plugin/observe.c plugin/observe.h \
   plugin/options.c plugin/options.h \
   plugin/queue.c plugin/queue.h \
+  plugin/rectangle.c plugin/rectangle.h \
   plugin/region.c plugin/region.h \
   plugin/report.c plugin/report.h \
   plugin/runtime.c plugin/runtime.h \
@@ -30,7 +34,8 @@ libgomp_plugin_gcn_la_SOURCES = \
   plugin/standalone.c \
   plugin/stream.c plugin/stream.h \
   plugin/work.c plugin/work.h \
-  plugin/worker-count.c plugin/worker-count.h
+  plugin/worker-count.c plugin/worker-count.h \
+  plugin/workspace.c plugin/workspace.h
 libgomp_plugin_gcn_la_LIBADD = libcommon.la
 libgomp_plugin_gcn_la_LDFLAGS = -module -version-info 1:0:0 -no-undefined -Wl,--no-undefined -Wl,--as-needed \
   -Wl,--version-script=$(srcdir)/plugin/exports.map

@@ -6,10 +6,14 @@
 
 #define KIBIBYTE (UINT64_C (1) << 10)
 #define MEBIBYTE (UINT64_C (1) << 20)
+#define GIBIBYTE (UINT64_C (1) << 30)
 #define TEBIBYTE (UINT64_C (1) << 40)
 
-struct gcn_options gcn_options
-    = { .heap_size = 100 * MEBIBYTE, .queues = 4, .cache_size = GCN_UNSET, .pin_threshold = 64 * KIBIBYTE };
+struct gcn_options gcn_options = { .heap_size = 100 * MEBIBYTE,
+                                   .arena_size = 64 * KIBIBYTE,
+                                   .queues = 4,
+                                   .cache_size = GCN_UNSET,
+                                   .pin_threshold = 64 * KIBIBYTE };
 
 /* Of two rows for one value, the later wins.  */
 static const struct
@@ -24,12 +28,19 @@ static const struct
   { "GCN_NUM_WORKERS", &gcn_options.threads, 0, INT32_MAX, true },
   { "GCN_NUM_THREADS", &gcn_options.threads, 0, INT32_MAX, true },
   { "GCN_HEAP_SIZE", &gcn_options.heap_size, 0, TEBIBYTE, true },
-  /* The hardware counts a wave's private memory in 13 bits of kibibytes.  */
-  { "GCN_STACK_SIZE", &gcn_options.stack_size, 0, 8191 * KIBIBYTE, true },
+  { "GCN_TEAM_ARENA_SIZE", &gcn_options.arena_size, 0, GIBIBYTE, true },
+  { "GOMP_GCN_LOWLAT_POOL", &gcn_options.low_latency_size, 0, GIBIBYTE, true },
   { "GCN_QUEUES", &gcn_options.queues, 1, GCN_MAX_QUEUES, false },
   { "GCN_CACHE_SIZE", &gcn_options.cache_size, 0, TEBIBYTE, false },
   { "GCN_PIN_THRESHOLD", &gcn_options.pin_threshold, 0, TEBIBYTE, false },
 };
+
+bool
+gcn_options_stack_size (uint64_t *size, struct gcn_error *err)
+{
+  *size = 0;
+  return gcn_setting_number ("GCN_STACK_SIZE", 0, GIBIBYTE, size, err);
+}
 
 bool
 gcn_options_read (struct gcn_error *err)
@@ -44,5 +55,6 @@ gcn_options_read (struct gcn_error *err)
       if (value != 0 || !numbers[i].zero_keeps)
         *numbers[i].value = value;
     }
-  return gcn_device_kind_setting (&gcn_options.device_kind, err);
+  return gcn_options_stack_size (&gcn_options.stack_size, err)
+         && gcn_device_kind_setting (&gcn_options.device_kind, err);
 }

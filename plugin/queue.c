@@ -11,11 +11,7 @@
 #define PACKET_SIZE 64
 #define PACKETS_PER_LAUNCH 2
 
-/* Copy engines and the host lie outside the shaders' caches, so every kernel fences at system scope.  */
-#define DISPATCH_HEADER                                                                                                \
-  (HSA_PACKET_TYPE_KERNEL_DISPATCH << HSA_PACKET_HEADER_TYPE                                                           \
-   | HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_SCACQUIRE_FENCE_SCOPE                                                 \
-   | HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE)
+#define DISPATCH_HEADER (HSA_PACKET_TYPE_KERNEL_DISPATCH << HSA_PACKET_HEADER_TYPE | GCN_SYSTEM_FENCES)
 
 void
 gcn_queues_init (struct gcn_queues *queues)
@@ -23,8 +19,8 @@ gcn_queues_init (struct gcn_queues *queues)
   pthread_mutex_init (&queues->lock, NULL);
 }
 
-static struct gcn_queue *
-create_queue (struct gcn_device *device, struct gcn_error *err)
+hsa_queue_t *
+gcn_queue_create_hsa (struct gcn_device *device, struct gcn_error *err)
 {
   uint32_t size = GCN_QUEUE_SLOTS;
   gcn_hsa.agent_get_info (device->agent, HSA_AGENT_INFO_QUEUE_MAX_SIZE, &size);
@@ -32,6 +28,15 @@ create_queue (struct gcn_device *device, struct gcn_error *err)
   if (!gcn_hsa_ok (gcn_hsa.queue_create (device->agent, MIN (size, GCN_QUEUE_SLOTS), HSA_QUEUE_TYPE_MULTI,
                                          gcn_fault_in_queue, device, UINT32_MAX, UINT32_MAX, &hsa),
                    "create a queue", err))
+    return NULL;
+  return hsa;
+}
+
+static struct gcn_queue *
+create_queue (struct gcn_device *device, struct gcn_error *err)
+{
+  hsa_queue_t *hsa = gcn_queue_create_hsa (device, err);
+  if (!hsa)
     return NULL;
   if (gcn_observed ())
     gcn_hsa.amd_profiling_set_profiler_enabled (hsa, 1);
@@ -104,14 +109,19 @@ choose_queue (struct gcn_device *device, const void *stream)
 }
 
 /* The first word makes a packet valid, so it goes last.  */
+void
+gcn_packet_publish (hsa_queue_t *queue, uint64_t index, const void *packet, uint32_t first_word)
+{
+  uint32_t *slot = (uint32_t *)((char *)queue->base_address + (index & (queue->size - 1)) * PACKET_SIZE);
+  memcpy (slot + 1, (const uint32_t *)packet + 1, PACKET_SIZE - sizeof *slot);
+  __atomic_store_n (slot, first_word, __ATOMIC_RELEASE);
+}
+
 static unsigned
 write_packet (struct gcn_queue *queue, const void *packet, uint32_t first_word)
 {
-  const unsigned index = slot_index (queue, queue->write_index++);
-  uint32_t *slot = (uint32_t *)((char *)queue->hsa->base_address + (size_t)index * PACKET_SIZE);
-  memcpy (slot + 1, (const uint32_t *)packet + 1, PACKET_SIZE - sizeof *slot);
-  __atomic_store_n (slot, first_word, __ATOMIC_RELEASE);
-  return index;
+  gcn_packet_publish (queue->hsa, queue->write_index, packet, first_word);
+  return slot_index (queue, queue->write_index++);
 }
 
 /* Returns what to add to the dispatch's header.  The barrier bit costs no packet, but waits for everything earlier in

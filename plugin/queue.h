@@ -8,6 +8,11 @@ struct gcn_device;
 
 #define GCN_QUEUE_SLOTS 1024
 
+/* Copy engines and the host lie outside the shaders' caches, so every kernel fences at system scope.  */
+#define GCN_SYSTEM_FENCES                                                                                              \
+  (HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_SCACQUIRE_FENCE_SCOPE                                                   \
+   | HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE)
+
 struct gcn_queue
 {
   hsa_queue_t *hsa;
@@ -42,3 +47,7 @@ bool gcn_queue_submit (struct gcn_device *device, const hsa_kernel_dispatch_pack
 
 /* The kernel in SLOT has finished.  */
 void gcn_queue_retire (struct gcn_queues *queues, struct gcn_slot slot);
+
+/* For a queue that is not one of those: make it, and fill its reserved slot INDEX with all but PACKET's first word.  */
+hsa_queue_t *gcn_queue_create_hsa (struct gcn_device *device, struct gcn_error *err);
+void gcn_packet_publish (hsa_queue_t *queue, uint64_t index, const void *packet, uint32_t first_word);

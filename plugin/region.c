@@ -2,6 +2,7 @@
 
 #include "plugin/device.h"
 #include "plugin/ending.h"
+#include "plugin/libgomp.h"
 #include "plugin/observe.h"
 
 #include <string.h>
@@ -135,11 +136,12 @@ in_block (const struct gcn_region *region, const struct gcn_copy *copy, const vo
   return copy->device == region->device && offset < region->block_size && copy->size <= region->block_size - offset;
 }
 
-/* An OpenMP block starts with the table, which has the address of everything else in it.  */
+/* If libgomp builds the table, the block starts with it, and it has the address of everything else there.  */
 static bool
 is_lone_table (const struct gcn_region *region, const struct gcn_copy *copy)
 {
-  if (!region->openmp || region->written || copy->destination != region->block || copy->size > sizeof region->table
+  if (!(region->openmp || gcn_libgomp_has (GCN_BUILDS_OPENACC_TABLE)) || region->written
+      || copy->destination != region->block || copy->size > sizeof region->table
       || copy->size % sizeof (uintptr_t) != 0)
     return false;
   for (size_t offset = 0; offset < copy->size; offset += sizeof (uintptr_t))
@@ -230,10 +232,22 @@ gcn_region_queued (void)
   this_thread.phase = OUTSIDE;
 }
 
+/* What a running kernel has written may still be in the shaders' cache, which copy engines do not see.  The runtime's
+   plain copy is done by a shader.  */
+static bool
+copy_beside_kernel (const struct gcn_copy *copy, struct gcn_error *err)
+{
+  return copy->size == 0
+         || gcn_hsa_ok (gcn_hsa.memory_copy (copy->destination, copy->source, copy->size),
+                        "copy the data of a reverse offload", err);
+}
+
 bool
 gcn_region_copy (struct gcn_copy *copy, const void *frame, struct gcn_error *err)
 {
   struct gcn_region *region = &this_thread;
+  if (gcn_launch_serving ())
+    return copy_beside_kernel (copy, err);
   if (region->phase == MAPPING && copy->direction == GCN_TO_DEVICE && in_block (region, copy, copy->destination))
     return write_to_block (region, copy, err);
   if (copy->direction != GCN_FROM_DEVICE)

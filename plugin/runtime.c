@@ -1,12 +1,13 @@
 #include "plugin/runtime.h"
 
 #include "common/hsa-library.h"
-#include "common/images.h"
+#include "plugin/fit.h"
 #include "plugin/options.h"
 #include "plugin/report.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <time.h>
 
 struct gcn_runtime gcn_hsa;
@@ -35,14 +36,33 @@ bind_calls (const struct gcn_hsa_library *library, struct gcn_error *err)
   return true;
 }
 
-bool
-gcn_runtime_start (struct gcn_error *err)
+/* The runtime reads HSA_XNACK when it starts.  Programs that this one runs should choose for themselves.  */
+static bool
+open_library (const struct gcn_demand *demand, struct gcn_hsa_library *library, struct gcn_error *err)
 {
-  struct gcn_hsa_request request = { .kind = gcn_options.device_kind };
-  if (request.kind == GCN_DEVICE_AUTO)
-    request.arch = gcn_process_arch ();
+  const struct gcn_hsa_request request = { .kind = gcn_options.device_kind, .arch = demand->arch };
+  const bool choose = (demand->xnack == GCN_FEATURE_ON || demand->xnack == GCN_FEATURE_OFF) && !getenv ("HSA_XNACK");
+  if (choose)
+    setenv ("HSA_XNACK", demand->xnack == GCN_FEATURE_ON ? "1" : "0", 1);
+  const bool opened = gcn_hsa_open (&request, library, err);
+  if (choose)
+    unsetenv ("HSA_XNACK");
+  return opened;
+}
+
+bool
+gcn_runtime_shares_memory (void)
+{
+  bool shares = false;
+  gcn_hsa.system_get_info (HSA_AMD_SYSTEM_INFO_SVM_ACCESSIBLE_BY_DEFAULT, &shares);
+  return shares;
+}
+
+bool
+gcn_runtime_start (const struct gcn_demand *demand, struct gcn_error *err)
+{
   struct gcn_hsa_library library;
-  if (!gcn_hsa_open (&request, &library, err) || !bind_calls (&library, err))
+  if (!open_library (demand, &library, err) || !bind_calls (&library, err))
     return false;
 
   uint64_t frequency;

@@ -4,6 +4,8 @@
 #include "common/error.h"
 #include "common/hsa-api.h"
 
+struct gcn_demand;
+
 struct gcn_runtime
 {
 #define GCN_IMPORT(name) __typeof__ (hsa_##name) *name;
@@ -13,7 +15,10 @@ struct gcn_runtime
 
 extern struct gcn_runtime gcn_hsa;
 
-bool gcn_runtime_start (struct gcn_error *err);
+bool gcn_runtime_start (const struct gcn_demand *demand, struct gcn_error *err);
+
+/* Whether the devices can use any address of the process.  */
+bool gcn_runtime_shares_memory (void);
 
 /* True if STATUS is success.  Otherwise ERR says that we cannot do ACTION, and why.  */
 bool gcn_hsa_ok (hsa_status_t status, const char *action, struct gcn_error *err);

@@ -69,7 +69,8 @@ survey_streams (struct gcn_streams *streams, struct survey *survey)
       survey->urgent |= stream->attended;
       if (!work)
         continue;
-      survey->printing |= work->kind == GCN_WORK_LAUNCH && work->launch.printed;
+      survey->printing
+          |= work->kind == GCN_WORK_LAUNCH && (work->launch.printed || work->launch.kernel->executable->calls_host);
       struct gcn_fence *fence = gcn_work_fence (work);
       if (fence && !fence->watched && survey->count < MAX_WATCHED)
         survey->fences[survey->count++] = fence;

@@ -132,11 +132,21 @@ move_copy (struct gcn_stream *stream, struct gcn_work *work, bool patient, bool 
   return true;
 }
 
+/* A caller that is only queueing work may hold libgomp's locks, so it leaves reverse offloads to another thread.  */
 static bool
-poll_launch (struct gcn_stream *stream, struct gcn_work *work)
+poll_launch (struct gcn_stream *stream, struct gcn_work *work, bool patient, bool *changed)
 {
+  if (!work->started)
+    return false;
+  if (patient && gcn_launch_has_request (&work->launch))
+    {
+      pthread_mutex_unlock (&stream->streams->lock);
+      gcn_launch_serve_request (&work->launch);
+      pthread_mutex_lock (&stream->streams->lock);
+      *changed = true;
+    }
   struct gcn_error err;
-  if (!work->started || !succeeded (gcn_launch_poll (&work->launch, &err), &err))
+  if (!succeeded (gcn_launch_poll (&work->launch, &err), &err))
     return false;
   stream->streams->launches--;
   gcn_event_end (&work->event, &work->launch);
@@ -150,7 +160,7 @@ complete (struct gcn_stream *stream, struct gcn_work *work, bool patient, bool *
   switch (work->kind)
     {
     case GCN_WORK_LAUNCH:
-      return poll_launch (stream, work);
+      return poll_launch (stream, work, patient, changed);
     case GCN_WORK_COPY:
       return move_copy (stream, work, patient, changed);
     case GCN_WORK_FOLLOW:

@@ -1,4 +1,4 @@
-/* layer.c - See layer.h.  Every function that the plugin imports takes at most eight integers or pointers and returns
+/* layer.c - See layer.h.  Every function that the plugin imports takes at most ten integers or pointers and returns
    one, so a single signature forwards them all.  */
 #include "testsuite/plugin/layer.h"
 
@@ -10,7 +10,7 @@
 #define OUT_OF_RESOURCES 0x1008
 
 typedef uint64_t word;
-typedef word hsa_function (word, word, word, word, word, word, word, word);
+typedef word hsa_function (word, word, word, word, word, word, word, word, word, word);
 
 enum function
 {
@@ -36,7 +36,7 @@ static struct
 struct call
 {
   enum function function;
-  word arguments[8];
+  word arguments[10];
   word dependencies[8];
 };
 
@@ -48,7 +48,7 @@ static word
 forward (const struct call *call)
 {
   const word *a = call->arguments;
-  return functions[call->function].real (a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7]);
+  return functions[call->function].real (a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9]);
 }
 
 /* Arguments of hsa_amd_memory_async_copy.  */
@@ -115,9 +115,9 @@ intercept (const struct call *call)
 
 #define GCN_IMPORT(name)                                                                                               \
   EXPORT hsa_function hsa_##name;                                                                                      \
-  word hsa_##name (word a, word b, word c, word d, word e, word f, word g, word h)                                     \
+  word hsa_##name (word a, word b, word c, word d, word e, word f, word g, word h, word i, word j)                     \
   {                                                                                                                    \
-    return intercept (&(struct call){ HSA_##name, .arguments = { a, b, c, d, e, f, g, h } });                          \
+    return intercept (&(struct call){ HSA_##name, .arguments = { a, b, c, d, e, f, g, h, i, j } });                    \
   }
 #include "plugin/hsa-calls.def"
 GCN_IMPORT (init)
