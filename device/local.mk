@@ -47,6 +47,7 @@ jitdir = $(pkglibdir)
 jit_PROGRAMS = softgcn-compile
 softgcn_compile_SOURCES = \
   device/ir/live.c device/ir/live.h \
+  device/ir/span.c device/ir/span.h \
   device/jit/compiler/cells.c \
   device/jit/compiler/control.c \
   device/jit/compiler/emit.h \

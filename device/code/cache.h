@@ -21,6 +21,7 @@ struct code
 
   /* Under the cache's lock.  */
   struct ir_shape *seen; /* What the registers had in common each time a region was made from here.  */
+  uint32_t region_nodes; /* The size of the region that starts here, compiled or not.  */
   struct code *next_stale;
   bool stale;
 

@@ -10,6 +10,8 @@ enum
   MAX_NODES = 4000,
   MAX_UNPROFILED_NODES = 300,
   MAX_LOOKAHEAD_NODES = 400,
+  /* Going into a larger region by way of the dispatcher costs little, and compiling it again would cost much.  */
+  MAX_REPEATED_NODES = 600,
   /* A block that has run less often than this is left to the interpreter.  */
   WARM_RUNS = 8
 };
@@ -50,7 +52,7 @@ step_for (struct planner *p, uint64_t location, int16_t caller)
   if (plan->count == PLAN_MAX_STEPS || p->nodes_left < 0 || call_depth (plan, caller) > MAX_CALL_DEPTH)
     return IR_LEAVE;
   struct code *code = p->appetite == WARM ? code_find (p->cache, location) : code_get (p->cache, location);
-  if (!code || (p->appetite == WARM && code->runs < WARM_RUNS) || (p->appetite == UNCOMPILED && code->native))
+  if (!code || (p->appetite == WARM && (code->runs < WARM_RUNS || code->region_nodes > MAX_REPEATED_NODES)) || (p->appetite == UNCOMPILED && code->native))
     return IR_LEAVE;
   p->nodes_left -= code->block->node_count;
   plan->steps[plan->count] = (struct plan_step){ code, caller, { IR_LEAVE, IR_LEAVE } };
@@ -136,6 +138,9 @@ plan_region (struct code_cache *cache, struct code *head, bool unprofiled, struc
   if (!unprofiled)
     keep_loop (plan);
   plan->compiled = plan->count;
+  head->region_nodes = 0;
+  for (uint32_t i = 0; i < plan->count; i++)
+    head->region_nodes += plan->steps[i].code->block->node_count;
   grow (cache, plan, ANY, MAX_LOOKAHEAD_NODES);
 }
 

@@ -78,7 +78,7 @@ unlink_translations (struct tier *tier, const struct code *head)
   struct translation *unlinked = NULL;
   for (struct translation **link = &tier->translations, *translation; (translation = *link);)
     {
-      bool outdated = translation->head == head;
+      bool outdated = head && translation->head == head;
       for (uint32_t i = 0; !head && i < translation->member_count; i++)
         outdated |= translation->members[i]->stale;
       if (!outdated)
@@ -87,6 +87,7 @@ unlink_translations (struct tier *tier, const struct code *head)
           continue;
         }
       translation->head->native = NULL;
+      translation->head->region_nodes = 0;
       restart_members (translation);
       if (tier->in_hand == translation)
         tier->in_hand = NULL;

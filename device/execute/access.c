@@ -155,6 +155,19 @@ translate (struct ir_port *port, uint64_t site, uint64_t offset)
   return (uint8_t *)translate_lane (port, site, port->windows[ir_site_window (site)].base + offset, 0) - offset;
 }
 
+static uint8_t *
+cover (struct ir_port *port, uint64_t site, uint64_t offset, uint64_t bytes)
+{
+  const uint32_t index = ir_site_window (site);
+  const uint64_t address = port->windows[index].base + offset;
+  struct mapping mapping;
+  if (!access_find (wave_of (port), address, &mapping) || (ir_window_writes (index) && !mapping.writable)
+      || !holds (&mapping, address + bytes - 1))
+    return NULL;
+  move_window (wave_of (port), index, &mapping);
+  return mapping.host + (address - mapping.address);
+}
+
 IR_INLINE void
 move_lane (void *host, void *data, uint64_t lane, uint32_t log2_size, bool write)
 {
@@ -310,6 +323,7 @@ void
 access_init_port (struct ir_port *port)
 {
   port->translate = translate;
+  port->cover = cover;
   port->transfer = transfer;
   port->transfer_run = transfer_run;
   port->atomic = atomic;

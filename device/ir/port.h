@@ -16,7 +16,7 @@ struct ir_window
 /* A window serves accesses of one size and direction, so that neither needs checking.  */
 enum
 {
-  IR_WINDOW_SIZES = 10, /* 1 to 512 bytes.  */
+  IR_WINDOW_SIZES = 13, /* 1 to 4096 bytes.  */
   IR_WINDOWS_PER_KIND = 256,
   IR_WINDOWS = 2 * IR_WINDOW_SIZES * IR_WINDOWS_PER_KIND,
   IR_SITE_ATOMIC = 1 << 13,
@@ -66,6 +66,9 @@ struct ir_port
 {
   /* For an access at OFFSET from the window's base, which is not in it.  Returns its host address less OFFSET.  */
   uint8_t *(*translate) (struct ir_port *port, uint64_t site, uint64_t offset);
+
+  /* Likewise, returns the host address of BYTES bytes, which may be fewer than the window is for; or NULL.  */
+  uint8_t *(*cover) (struct ir_port *port, uint64_t site, uint64_t offset, uint64_t bytes);
 
   /* Load or store the lanes of MASK.  DATA has 8 bytes a lane for accesses of 8 bytes, else 4.  RUN_WINDOW, unless 0,
      is moved to where the first lane went.  */

@@ -35,20 +35,18 @@ ir_shape_meet (struct ir_shape a, struct ir_shape b)
   return a.affine && b.affine && a.stride == b.stride ? affine (a.stride, a.from_zero && b.from_zero, false) : varying;
 }
 
-/* The scalar constant that the vector REF repeats, or NULL.  */
-static const struct ir_node *
-constant_of (const struct ir_block *block, ir_ref ref)
+const struct ir_node *
+ir_constant_of (const struct ir_block *block, ir_ref ref)
 {
-  const struct ir_node *scalar = &block->nodes[block->nodes[ref].arg[0]];
-  return block->nodes[ref].op == IR_SPLAT && scalar->op == IR_CONST ? scalar : NULL;
+  const struct ir_node *node = &block->nodes[block->nodes[ref].op == IR_SPLAT ? block->nodes[ref].arg[0] : ref];
+  return node->op == IR_CONST ? node : NULL;
 }
 
 bool
 ir_is_sign_extension (const struct ir_block *block, const struct ir_node *node)
 {
-  const struct ir_node *high = &block->nodes[node->arg[1]];
-  const struct ir_node *count = node->vector ? constant_of (block, high->arg[1]) : &block->nodes[high->arg[1]];
-  return high->op == IR_SAR && high->arg[0] == node->arg[0] && count && count->op == IR_CONST && count->imm == 31;
+  const struct ir_node *high = &block->nodes[node->arg[1]], *count = ir_constant_of (block, high->arg[1]);
+  return high->op == IR_SAR && high->arg[0] == node->arg[0] && count && count->imm == 31;
 }
 
 static struct ir_shape
@@ -93,7 +91,7 @@ node_shape (const struct ir_block *block, const struct ir_node *node, const stru
       return b.affine ? affine ((int64_t)a.stride - b.stride, from_zero, guarded) : varying;
     case IR_MUL:
     case IR_SHL:
-      return scaled (a, node, constant_of (block, node->arg[1]));
+      return scaled (a, node, ir_constant_of (block, node->arg[1]));
     case IR_LO:
       return a;
     case IR_HI:

@@ -13,6 +13,9 @@ struct ir_shape ir_shape_of_lanes (const uint32_t lanes[IR_LANES]);
 /* What holds for both.  */
 struct ir_shape ir_shape_meet (struct ir_shape a, struct ir_shape b);
 
+/* The constant that REF is or repeats, or NULL.  */
+const struct ir_node *ir_constant_of (const struct ir_block *block, ir_ref ref);
+
 /* Whether NODE, a PACK, is the sign extension of its lower half.  */
 bool ir_is_sign_extension (const struct ir_block *block, const struct ir_node *node);
 

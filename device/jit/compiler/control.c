@@ -70,15 +70,11 @@ leave (struct emitter *e, LLVMValueRef location, enum ir_event event)
   LLVMBuildRet (e->builder, BUILD (Or, location, constant (e->i64, (uint64_t)event << IR_EVENT_SHIFT)));
 }
 
-/* Go on only if CONDITION holds; else leave for the location of STEP.  */
-static void
-leave_unless (struct emitter *e, const struct flow *flow, LLVMValueRef condition, uint32_t step, enum ir_event event)
+/* A basic block that leaves for the location of STEP, as things stand now.  */
+static LLVMBasicBlockRef
+way_out (struct emitter *e, const struct flow *flow, uint32_t step, enum ir_event event)
 {
-  if (condition == constant (e->i1, true))
-    return;
-  LLVMBasicBlockRef out = new_block (e), on = new_block (e);
-  branch_likely (e, condition, on, out);
-
+  LLVMBasicBlockRef resume = LLVMGetInsertBlock (e->builder), out = new_block (e);
   LLVMPositionBuilderAtEnd (e->builder, out);
   const uint32_t mark = e->remembered_count;
   const struct cells cells = e->cells;
@@ -88,6 +84,17 @@ leave_unless (struct emitter *e, const struct flow *flow, LLVMValueRef condition
   leave (e, BUILD (Add, e->entry_address, constant (e->i64, flow->region->steps[step].location)), event);
   e->cells = cells;
   forget_since (e, mark);
+  LLVMPositionBuilderAtEnd (e->builder, resume);
+  return out;
+}
+
+static void
+go_on_if (struct emitter *e, LLVMValueRef condition, LLVMBasicBlockRef otherwise)
+{
+  if (condition == constant (e->i1, true))
+    return;
+  LLVMBasicBlockRef on = new_block (e);
+  branch_likely (e, condition, on, otherwise);
   LLVMPositionBuilderAtEnd (e->builder, on);
 }
 
@@ -114,7 +121,7 @@ check_assumptions (struct emitter *e, const struct flow *flow)
       differences = BUILD (Or, differences, BUILD (Xor, load (e, type, lanes, 64), expected));
     }
   LLVMValueRef any = call_intrinsic (e, "llvm.vector.reduce.or", type, COUNTED (differences));
-  leave_unless (e, flow, BUILD (ICmp, LLVMIntEQ, any, constant (e->i32, 0)), 0, IR_DECLINED);
+  go_on_if (e, BUILD (ICmp, LLVMIntEQ, any, constant (e->i32, 0)), way_out (e, flow, 0, IR_DECLINED));
 }
 
 static void
@@ -164,7 +171,7 @@ go_to (struct emitter *e, const struct flow *flow, uint32_t next)
       LLVMValueRef counter = byte_offset (e, e->state, offsetof (struct ir_state, budget));
       LLVMValueRef budget = BUILD (Sub, load (e, e->i32, counter, 4), constant (e->i32, 1));
       store (e, budget, counter, 4);
-      leave_unless (e, flow, BUILD (ICmp, LLVMIntSGE, budget, constant (e->i32, 0)), next, IR_CONTINUE);
+      go_on_if (e, BUILD (ICmp, LLVMIntSGE, budget, constant (e->i32, 0)), way_out (e, flow, next, IR_CONTINUE));
     }
   enter_step (e, flow, next);
 }
@@ -234,7 +241,11 @@ emit_step (struct emitter *e, const struct flow *flow, const ir_register_shapes 
   e->remembered_count = 0;
   e->cells = flow->starts[flow->step].phis;
   LLVMPositionBuilderAtEnd (e->builder, flow->starts[flow->step].block);
-  leave_unless (e, flow, early_checks (e), flow->step, IR_INTERPRET);
+  LLVMBasicBlockRef interpret = way_out (e, flow, flow->step, IR_INTERPRET);
+  go_on_if (e, early_checks (e), interpret);
+  locate_spans (e, interpret);
+  if (!LLVMGetFirstUse (LLVMBasicBlockAsValue (interpret)))
+    LLVMDeleteBasicBlock (interpret);
 
   for (uint32_t i = 1; i < block->first_put; i++)
     if (block->nodes[i].op >= IR_FIRST_EFFECT)

@@ -5,7 +5,7 @@
    back is computed only there.  */
 #pragma once
 #include "device/ir/live.h"
-#include "device/ir/shape.h"
+#include "device/ir/span.h"
 
 #include <llvm-c/Core.h>
 
@@ -56,6 +56,8 @@ struct emitter
   struct cells cells;
   const struct ir_shape *registers;
   struct ir_shape shapes[IR_MAX_NODES];
+  struct ir_spans spans;
+  LLVMValueRef span_hosts[IR_MAX_SPANS];
   struct emitted emitted[IR_MAX_NODES];
   LLVMValueRef *remembered[3 * IR_MAX_NODES]; /* The fields of EMITTED, in the order that they were filled.  */
   uint32_t remembered_count;
@@ -123,5 +125,8 @@ LLVMValueRef lanes_of_mask (struct emitter *e, LLVMValueRef mask);
 LLVMValueRef code_address (struct emitter *e, int64_t offset_in_block);
 LLVMValueRef state_word (struct emitter *e, uint64_t word);
 
-/* memory.c: nodes with effects, other than PUTs.  Returns the value, if any.  */
+/* memory.c  */
+/* Find where the block's spans are in host memory.  Goes to OTHERWISE if one is not all in one mapping.  */
+void locate_spans (struct emitter *e, LLVMBasicBlockRef otherwise);
+/* A node with effects, other than a PUT.  Returns its value, if any.  */
 LLVMValueRef emit_effect (struct emitter *e, const struct ir_node *node);

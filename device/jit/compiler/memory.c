@@ -44,29 +44,67 @@ plain_access (struct emitter *e, const struct ir_node *node, LLVMTypeRef type, L
   return data ? NULL : BUILD (ZExtOrBitCast, access, shaped_like (element_type (node_type (e, node)), type));
 }
 
-/* The port's translate behind a calling convention that saves the integer registers, so that a miss costs the path
-   around it neither those nor compile time.  (The one that also saves vectors clears their upper halves in LLVM 19.) */
+/* Call a function of the port through a calling convention that saves the integer registers, so that a miss costs the
+   path around it neither those nor compile time.  (The one that also saves vectors clears their upper halves in
+   LLVM 19.)  */
 static LLVMValueRef
-translator (struct emitter *e)
+call_on_miss (struct emitter *e, const char *name, size_t member, LLVMValueRef *args, uint32_t count)
 {
-  LLVMValueRef function = LLVMGetNamedFunction (e->module, "translate");
-  if (function)
-    return function;
-  LLVMTypeRef parameters[] = { e->pointer, e->i64, e->i64 };
-  function = LLVMAddFunction (e->module, "translate", LLVMFunctionType (e->pointer, parameters, 3, false));
-  LLVMSetLinkage (function, LLVMInternalLinkage);
-  LLVMSetFunctionCallConv (function, LLVMPreserveMostCallConv);
-  LLVMAddAttributeAtIndex (function, LLVMAttributeFunctionIndex, attribute (e, "nounwind", 0));
+  LLVMValueRef function = LLVMGetNamedFunction (e->module, name);
+  if (!function)
+    {
+      LLVMTypeRef types[] = { e->pointer, e->i64, e->i64, e->i64 };
+      function = LLVMAddFunction (e->module, name, LLVMFunctionType (e->pointer, types, count, false));
+      LLVMSetLinkage (function, LLVMInternalLinkage);
+      LLVMSetFunctionCallConv (function, LLVMPreserveMostCallConv);
+      LLVMAddAttributeAtIndex (function, LLVMAttributeFunctionIndex, attribute (e, "nounwind", 0));
 
-  LLVMBasicBlockRef resume = LLVMGetInsertBlock (e->builder);
-  LLVMValueRef port = e->port;
-  LLVMPositionBuilderAtEnd (e->builder, LLVMAppendBasicBlockInContext (e->context, function, ""));
-  e->port = LLVMGetParam (function, 0);
-  LLVMBuildRet (e->builder,
-                CALL_PORT (e->pointer, translate, e->port, LLVMGetParam (function, 1), LLVMGetParam (function, 2)));
-  e->port = port;
-  LLVMPositionBuilderAtEnd (e->builder, resume);
-  return function;
+      LLVMBasicBlockRef resume = LLVMGetInsertBlock (e->builder);
+      LLVMValueRef port = e->port, parameters[sizeof types / sizeof *types];
+      LLVMGetParams (function, parameters);
+      LLVMPositionBuilderAtEnd (e->builder, LLVMAppendBasicBlockInContext (e->context, function, ""));
+      e->port = parameters[0];
+      LLVMBuildRet (e->builder, call_port (e, e->pointer, member, parameters, count));
+      e->port = port;
+      LLVMPositionBuilderAtEnd (e->builder, resume);
+    }
+  LLVMValueRef call = BUILD (Call2, LLVMGlobalGetValueType (function), function, args, count);
+  LLVMSetInstructionCallConv (call, LLVMPreserveMostCallConv);
+  return call;
+}
+
+#define CALL_ON_MISS(member, ...) call_on_miss (e, #member, offsetof (struct ir_port, member), COUNTED (e->port, __VA_ARGS__))
+
+static uint32_t
+log2_rounded_up (uint32_t number)
+{
+  return 31 - __builtin_clz (2 * number - 1);
+}
+
+static LLVMValueRef
+locate_span (struct emitter *e, const struct ir_span *span, LLVMBasicBlockRef otherwise)
+{
+  const uint32_t window = ir_window_index (log2_rounded_up (span->bytes), span->written, e->next_window++);
+  LLVMValueRef root = as_integer (e, (e->block->nodes[span->root].vector ? first_lane_of : value_of) (e, span->root));
+  LLVMValueRef offset = BUILD (Sub, BUILD (Add, root, constant (e->i64, span->offset)), WINDOW_FIELD (e->i64, window, base));
+  LLVMValueRef host = advance (e, WINDOW_FIELD (e->pointer, window, host), offset);
+  LLVMBasicBlockRef before = LLVMGetInsertBlock (e->builder), miss = new_block (e), after = new_block (e);
+  branch_likely (e, in_window (e, window, offset), after, miss);
+
+  LLVMPositionBuilderAtEnd (e->builder, miss);
+  LLVMValueRef found = CALL_ON_MISS (cover, site (e, &e->block->nodes[span->first_access], window), offset, constant (e->i64, span->bytes));
+  branch_likely (e, BUILD (IsNotNull, found), after, otherwise);
+
+  LLVMPositionBuilderAtEnd (e->builder, after);
+  return join (e, host, before, found, miss);
+}
+
+void
+locate_spans (struct emitter *e, LLVMBasicBlockRef otherwise)
+{
+  ir_find_spans (e->block, e->shapes, &e->spans);
+  for (uint32_t i = 0; i < e->spans.count; i++)
+    e->span_hosts[i] = locate_span (e, &e->spans.spans[i], otherwise);
 }
 
 static LLVMValueRef
@@ -74,14 +112,12 @@ scalar_pointer (struct emitter *e, const struct ir_node *node)
 {
   const uint32_t window = next_window (e, node->access.log2_size, node);
   LLVMValueRef offset = BUILD (Sub, integer_of (e, node->arg[0]), WINDOW_FIELD (e->i64, window, base));
-  LLVMValueRef host = WINDOW_FIELD (e->pointer, window, host), translate = translator (e);
+  LLVMValueRef host = WINDOW_FIELD (e->pointer, window, host);
   LLVMBasicBlockRef before = LLVMGetInsertBlock (e->builder), miss = new_block (e), after = new_block (e);
   branch_likely (e, in_window (e, window, offset), after, miss);
 
   LLVMPositionBuilderAtEnd (e->builder, miss);
-  LLVMValueRef moved
-      = BUILD (Call2, LLVMGlobalGetValueType (translate), translate, COUNTED (e->port, site (e, node, window), offset));
-  LLVMSetInstructionCallConv (moved, LLVMPreserveMostCallConv);
+  LLVMValueRef moved = CALL_ON_MISS (translate, site (e, node, window), offset);
   LLVMBuildBr (e->builder, after);
 
   LLVMPositionBuilderAtEnd (e->builder, after);
@@ -137,21 +173,28 @@ leading_access (struct emitter *e, const struct ir_node *node, LLVMValueRef poin
   return BUILD (ShuffleVector, loaded, LLVMConstNull (LLVMTypeOf (loaded)), LLVMConstVector (order, IR_LANES));
 }
 
+/* Make a scalar access, or one of adjacent lanes, whose host address is known.  */
 static LLVMValueRef
-run_access (struct emitter *e, const struct ir_node *node, LLVMValueRef data)
+access_at (struct emitter *e, const struct ir_node *node, LLVMValueRef pointer, LLVMValueRef data)
 {
-  LLVMValueRef mask = integer_of (e, node->arg[1]), address = as_integer (e, first_lane_of (e, node->arg[0]));
+  if (!node->vector)
+    return plain_access (e, node, memory_type (e, node), pointer, data);
+  LLVMValueRef mask = integer_of (e, node->arg[1]);
   const uint32_t count = leading_lanes (mask);
-  const uint32_t log2_lanes = 31 - __builtin_clz (2 * (count ?: IR_LANES) - 1);
-  const uint32_t window = next_window (e, node->access.log2_size + log2_lanes, node);
+  return count ? leading_access (e, node, pointer, count, data) : masked_access (e, node, pointer, mask, data);
+}
+
+static LLVMValueRef
+run_access (struct emitter *e, const struct ir_node *node, uint32_t lanes, LLVMValueRef data)
+{
+  LLVMValueRef address = as_integer (e, first_lane_of (e, node->arg[0]));
+  const uint32_t window = next_window (e, node->access.log2_size + log2_rounded_up (lanes), node);
   LLVMBasicBlockRef hit = new_block (e), miss = new_block (e), after = new_block (e);
   LLVMValueRef offset = BUILD (Sub, address, WINDOW_FIELD (e->i64, window, base));
   branch_likely (e, BUILD (And, in_window (e, window, offset), guard_of (e, node->arg[0])), hit, miss);
 
   LLVMPositionBuilderAtEnd (e->builder, hit);
-  LLVMValueRef pointer = advance (e, WINDOW_FIELD (e->pointer, window, host), offset);
-  LLVMValueRef fast
-      = count ? leading_access (e, node, pointer, count, data) : masked_access (e, node, pointer, mask, data);
+  LLVMValueRef fast = access_at (e, node, advance (e, WINDOW_FIELD (e->pointer, window, host), offset), data);
   LLVMBuildBr (e->builder, after);
 
   LLVMPositionBuilderAtEnd (e->builder, miss);
@@ -205,11 +248,14 @@ emit_effect (struct emitter *e, const struct ir_node *node)
     return compare_swap (e, node, data);
   if (node->op == IR_ATOMIC)
     return atomic (e, node, data);
+  uint32_t offset;
+  const int32_t span = ir_span_of (e->block, e->shapes, &e->spans, node, &offset);
+  if (span >= 0)
+    return access_at (e, node, advance (e, e->span_hosts[span], constant (e->i64, offset)), data);
   if (!node->vector)
-    return plain_access (e, node, memory_type (e, node), scalar_pointer (e, node), data);
-  /* Nothing that emitting a node calls may come between filling the buffers and using them.  */
+    return access_at (e, node, scalar_pointer (e, node), data);
+  /* The mask must be emitted before the paths part, and before any buffer is filled.  */
   integer_of (e, node->arg[1]);
-  const struct ir_shape shape = e->shapes[node->arg[0]];
-  return shape.affine && shape.stride == 1 << node->access.log2_size ? run_access (e, node, data)
-                                                                     : transfer (e, node, data, 0, false);
+  const uint32_t lanes = ir_run_lanes (e->block, e->shapes, node);
+  return lanes ? run_access (e, node, lanes, data) : transfer (e, node, data, 0, false);
 }
