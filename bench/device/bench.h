@@ -1,7 +1,8 @@
 /* bench.h - The frame of a device benchmark.  A program gives prepare and run; its directives have "if (offload)", so
    one process times the device against host fallback and compares their results.
 
-   Usage: PROGRAM small|large.  Prints the device's and the host's best time in milliseconds.  */
+   Usage: PROGRAM small|large.  Prints the device's and the host's best time in milliseconds; with HOST_ONLY
+   defined, just the host's.  */
 #pragma once
 #include <math.h>
 #include <stdbool.h>
@@ -116,13 +117,17 @@ results_agree (void)
 int
 main (int argc, char **argv)
 {
+  prepare (argc > 1 && strcmp (argv[1], "large") == 0);
+  const double host = best_time (false, 0.25);
+#ifdef HOST_ONLY
+  printf ("%.3f\n", 1e3 * host);
+  return 0;
+#endif
   if (!regions_offload ())
     {
       fprintf (stderr, "%s: regions run on the host\n", argv[0]);
       return 2;
     }
-  prepare (argc > 1 && strcmp (argv[1], "large") == 0);
-  const double host = best_time (false, 0.25), device = best_time (true, 1);
-  printf ("%.4f %.4f\n", 1e3 * device, 1e3 * host);
+  printf ("%.3f %.3f\n", 1e3 * best_time (true, 0.75), 1e3 * host);
   return !results_agree ();
 }

@@ -52,7 +52,8 @@ step_for (struct planner *p, uint64_t location, int16_t caller)
   if (plan->count == PLAN_MAX_STEPS || p->nodes_left < 0 || call_depth (plan, caller) > MAX_CALL_DEPTH)
     return IR_LEAVE;
   struct code *code = p->appetite == WARM ? code_find (p->cache, location) : code_get (p->cache, location);
-  if (!code || (p->appetite == WARM && (code->runs < WARM_RUNS || code->region_nodes > MAX_REPEATED_NODES)) || (p->appetite == UNCOMPILED && code->native))
+  if (!code || (p->appetite == WARM && (code->runs < WARM_RUNS || code->region_nodes > MAX_REPEATED_NODES))
+      || (p->appetite == UNCOMPILED && code->native))
     return IR_LEAVE;
   p->nodes_left -= code->block->node_count;
   plan->steps[plan->count] = (struct plan_step){ code, caller, { IR_LEAVE, IR_LEAVE } };

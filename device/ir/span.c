@@ -23,8 +23,9 @@ ir_run_lanes (const struct ir_block *block, const struct ir_shape *shapes, const
 static struct ir_span
 own_span (const struct ir_block *block, const struct ir_shape *shapes, const struct ir_node *access)
 {
-  struct ir_span span
-      = { .root = access->arg[0], .first_access = access - block->nodes, .accesses = 1, .written = access->op == IR_STORE };
+  struct ir_span span = {
+    .root = access->arg[0], .first_access = access - block->nodes, .accesses = 1, .written = access->op == IR_STORE
+  };
   /* Lanes that are masked off may lie outside the mapping.  */
   if ((access->op != IR_LOAD && access->op != IR_STORE) || shapes[span.root].late
       || (access->vector && block->nodes[access->arg[1]].op != IR_CONST))

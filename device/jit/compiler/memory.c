@@ -73,7 +73,8 @@ call_on_miss (struct emitter *e, const char *name, size_t member, LLVMValueRef *
   return call;
 }
 
-#define CALL_ON_MISS(member, ...) call_on_miss (e, #member, offsetof (struct ir_port, member), COUNTED (e->port, __VA_ARGS__))
+#define CALL_ON_MISS(member, ...)                                                                                      \
+  call_on_miss (e, #member, offsetof (struct ir_port, member), COUNTED (e->port, __VA_ARGS__))
 
 static uint32_t
 log2_rounded_up (uint32_t number)
@@ -86,13 +87,15 @@ locate_span (struct emitter *e, const struct ir_span *span, LLVMBasicBlockRef ot
 {
   const uint32_t window = ir_window_index (log2_rounded_up (span->bytes), span->written, e->next_window++);
   LLVMValueRef root = as_integer (e, (e->block->nodes[span->root].vector ? first_lane_of : value_of) (e, span->root));
-  LLVMValueRef offset = BUILD (Sub, BUILD (Add, root, constant (e->i64, span->offset)), WINDOW_FIELD (e->i64, window, base));
+  LLVMValueRef offset
+      = BUILD (Sub, BUILD (Add, root, constant (e->i64, span->offset)), WINDOW_FIELD (e->i64, window, base));
   LLVMValueRef host = advance (e, WINDOW_FIELD (e->pointer, window, host), offset);
   LLVMBasicBlockRef before = LLVMGetInsertBlock (e->builder), miss = new_block (e), after = new_block (e);
   branch_likely (e, in_window (e, window, offset), after, miss);
 
   LLVMPositionBuilderAtEnd (e->builder, miss);
-  LLVMValueRef found = CALL_ON_MISS (cover, site (e, &e->block->nodes[span->first_access], window), offset, constant (e->i64, span->bytes));
+  LLVMValueRef found = CALL_ON_MISS (cover, site (e, &e->block->nodes[span->first_access], window), offset,
+                                     constant (e->i64, span->bytes));
   branch_likely (e, BUILD (IsNotNull, found), after, otherwise);
 
   LLVMPositionBuilderAtEnd (e->builder, after);
