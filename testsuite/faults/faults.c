@@ -9,6 +9,7 @@
 static inline __attribute__ ((always_inline)) double
 element (const volatile double *values, long index)
 {
+  /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference) */
   return values[index]; /* element */
 }
 

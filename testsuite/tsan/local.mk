@@ -1,5 +1,5 @@
 # make check-tsan: the tests of async queues and host threads, on a plugin and device built with ThreadSanitizer.
-TSAN_TESTS = offload/*-data.c plugin/*async* plugin/*thread*
+TSAN_TESTS = hsa faults offload/*-data.c plugin/*async* plugin/*thread*
 TSAN_GCC_TESTS = *async* *wait* *thread* *task* */lib-7? */lib-8? */target-3[2-4].c
 CLEAN_DIRS += tsan
 
@@ -10,6 +10,6 @@ tsan/Makefile:
 
 .PHONY: check-tsan
 check-tsan: tsan/Makefile
-	$(MAKE) $(AM_MAKEFLAGS) -C tsan
+	$(MAKE) $(AM_MAKEFLAGS) -C tsan all hsa-client
 	$(MAKE) $(AM_MAKEFLAGS) check VARIANTS=tsan ONLY='$(TSAN_TESTS)'
 	$(MAKE) $(AM_MAKEFLAGS) check-gcc VARIANTS=tsan ONLY='$(TSAN_GCC_TESTS)'
