@@ -11,7 +11,8 @@ enum
 {
   AGENT_INFO_MEMORY_AVAIL = 0xa015,
   AGENT_INFO_TIMESTAMP_FREQUENCY = 0xa016,
-  AGENT_INFO_NEAREST_CPU = 0xa113
+  AGENT_INFO_NEAREST_CPU = 0xa113,
+  AGENT_INFO_MEMORY_PROPERTIES = 0xa114 /* Bit 0 marks an APU.  */
 };
 
 enum
@@ -79,6 +80,15 @@ agents_start (void)
     }
 }
 
+bool
+agents_are_unified (void)
+{
+  bool all = visible_count > 0;
+  for (unsigned i = 0; i < visible_count; i++)
+    all &= gpu_is_unified (visible[i]);
+  return all;
+}
+
 struct gpu *
 first_visible_gpu (void)
 {
@@ -139,6 +149,8 @@ gpu_info (const struct gpu *gpu, unsigned attribute, void *value)
       ANSWER (HSA_AMD_AGENT_INFO_NUM_SHADER_ENGINES, uint32_t, 1);
       ANSWER (HSA_AMD_AGENT_INFO_NUM_SHADER_ARRAYS_PER_SE, uint32_t, 1);
       ANSWER (HSA_AMD_AGENT_INFO_COOPERATIVE_QUEUES, bool, false);
+      ANSWER (HSA_AMD_AGENT_INFO_SVM_DIRECT_HOST_ACCESS, bool, gpu->is_apu);
+      ANSWER (AGENT_INFO_MEMORY_PROPERTIES, uint64_t, gpu->is_apu || gpu->arch->integrated);
       ANSWER (AGENT_INFO_MEMORY_AVAIL, uint64_t, gpu->memory_size - gpu->memory_used);
     default:
       return HSA_STATUS_ERROR_INVALID_ARGUMENT;

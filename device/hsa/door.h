@@ -63,6 +63,9 @@ bool agent_lookup (hsa_agent_t agent, struct gpu **gpu);
 /* The GPUs among AGENTS; false if one is invalid.  */
 bool agents_to_set (const hsa_agent_t *agents, size_t count, gpu_set *set);
 
+/* Whether every visible GPU reaches all host memory.  */
+bool agents_are_unified (void);
+
 /* The first GPU that ROCR_VISIBLE_DEVICES shows, or NULL.  */
 struct gpu *first_visible_gpu (void);
 

@@ -31,7 +31,9 @@ enum
 {
   GROUP_SEGMENT_SIZE = 0,
   PRIVATE_SEGMENT_SIZE = 4,
-  KERNARG_SEGMENT_SIZE = 8
+  KERNARG_SEGMENT_SIZE = 8,
+  CODE_PROPERTIES = 56,
+  USES_DYNAMIC_STACK = 1 << 11 /* One of those properties.  */
 };
 
 static void
@@ -297,7 +299,8 @@ kernel_info (const struct symbol *kernel, hsa_executable_symbol_info_t attribute
       ANSWER (HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_KERNARG_SEGMENT_SIZE, uint32_t,
               descriptor_field (kernel, KERNARG_SEGMENT_SIZE));
       ANSWER (HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_KERNARG_SEGMENT_ALIGNMENT, uint32_t, 16);
-      ANSWER (HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_DYNAMIC_CALLSTACK, bool, false);
+      ANSWER (HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_DYNAMIC_CALLSTACK, bool,
+              descriptor_field (kernel, CODE_PROPERTIES) & USES_DYNAMIC_STACK);
     default:
       return HSA_STATUS_ERROR_INVALID_ARGUMENT;
     }

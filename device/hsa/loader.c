@@ -5,6 +5,9 @@
 
 enum
 {
+  OLDEST_VERSION = 3,
+  GENERIC_VERSION = 6, /* The first that can name a generic target.  */
+  NEWEST_VERSION = 6,
   DESCRIPTOR_SIZE = 64,
   RELOCATION_NONE = 0,
   RELOCATION_ABS32_LO = 1,
@@ -157,6 +160,15 @@ load (struct loading *loading)
   return status == HSA_STATUS_SUCCESS && !loading->module->symbols ? HSA_STATUS_ERROR_INVALID_CODE_OBJECT : status;
 }
 
+/* As in ROCr, code for a related processor is refused, however well it would run.  */
+static bool
+arch_agrees (const struct gcn_code_object *object, const struct gpu *gpu)
+{
+  return object->arch == gpu->arch
+         || (object->arch && object->version >= GENERIC_VERSION && gcn_arch_is_generic (object->arch)
+             && gcn_arch_runs (gpu->arch, object->arch));
+}
+
 static bool
 modes_agree (enum gcn_feature code, enum gcn_feature gpu)
 {
@@ -168,9 +180,9 @@ module_load (struct gpu *gpu, const void *elf, size_t size, symbol_resolver *res
              struct module **loaded)
 {
   struct gcn_code_object object;
-  if (!gcn_code_object_parse (elf, size, &object))
+  if (!gcn_code_object_parse (elf, size, &object) || object.version < OLDEST_VERSION || object.version > NEWEST_VERSION)
     return HSA_STATUS_ERROR_INVALID_CODE_OBJECT;
-  if (object.arch != gpu->arch || !modes_agree (object.xnack, gpu->xnack)
+  if (!arch_agrees (&object, gpu) || !modes_agree (object.xnack, gpu->xnack)
       || !modes_agree (object.sramecc, gpu->sramecc))
     return HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS;
 

@@ -10,7 +10,8 @@ libmachine_la_SOURCES = \
   device/machine/interrupt.c device/machine/interrupt.h \
   device/machine/report.c device/machine/report.h \
   device/machine/scheduler.c device/machine/scheduler.h \
-  device/machine/source.c device/machine/source.h
+  device/machine/source.c device/machine/source.h \
+  device/machine/unified.c device/machine/unified.h
 libmachine_la_CPPFLAGS = $(AM_CPPFLAGS) $(ELFUTILS_CFLAGS)
 libmachine_la_LIBADD = $(ELFUTILS_LIBS)
 

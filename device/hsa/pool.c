@@ -108,7 +108,7 @@ hsa_region_get_info (hsa_region_t region, hsa_region_info_t attribute, void *val
   switch ((unsigned)attribute)
     {
       ANSWER (HSA_REGION_INFO_ALLOC_MAX_SIZE, size_t, pool.flags ? pool_size (&pool) : 0);
-      ANSWER (HSA_AMD_REGION_INFO_HOST_ACCESSIBLE, bool, !pool.owner);
+      ANSWER (HSA_AMD_REGION_INFO_HOST_ACCESSIBLE, bool, !pool.owner || (pool.flags && pool.owner->is_apu));
     default: /* The others are numbered alike.  */
       return hsa_amd_memory_pool_get_info ((hsa_amd_memory_pool_t){ region.handle },
                                            (hsa_amd_memory_pool_info_t)attribute, value);
@@ -126,7 +126,7 @@ hsa_amd_agent_memory_pool_get_info (hsa_agent_t agent, hsa_amd_memory_pool_t han
     return HSA_STATUS_ERROR_INVALID_AGENT;
   if (!pool_lookup (handle.handle, &pool))
     return (hsa_status_t)HSA_STATUS_ERROR_INVALID_MEMORY_POOL;
-  const bool linked = gpu != pool.owner && gpu && pool.flags;
+  const bool linked = gpu != pool.owner && (gpu || pool.owner->is_apu) && pool.flags;
   switch (attribute)
     {
       ANSWER (HSA_AMD_AGENT_MEMORY_POOL_INFO_NUM_LINK_HOPS, uint32_t, linked);
@@ -276,7 +276,7 @@ hsa_amd_pointer_info (const void *ptr, hsa_amd_pointer_info_t *info, void *(*all
     {
       answer.type = block.kind == BLOCK_PINNED ? HSA_EXT_POINTER_TYPE_LOCKED : HSA_EXT_POINTER_TYPE_HSA;
       answer.agentBaseAddress = as_pointer (block.address);
-      answer.hostBaseAddress = block.kind == BLOCK_DEVICE ? NULL : block.host;
+      answer.hostBaseAddress = block.owner && !block.owner->is_apu ? NULL : block.host;
       answer.sizeInBytes = block.size;
       answer.userData = block.user_data;
       answer.agentOwner = agent_of (block.owner);

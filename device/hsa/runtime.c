@@ -116,7 +116,7 @@ hsa_system_get_info (hsa_system_info_t attribute, void *value)
       ANSWER (HSA_SYSTEM_INFO_EXTENSIONS, extension_mask, 0);
       ANSWER (HSA_AMD_SYSTEM_INFO_BUILD_VERSION, const char *, PACKAGE_STRING);
       ANSWER (HSA_AMD_SYSTEM_INFO_SVM_SUPPORTED, bool, false);
-      ANSWER (HSA_AMD_SYSTEM_INFO_SVM_ACCESSIBLE_BY_DEFAULT, bool, false);
+      ANSWER (HSA_AMD_SYSTEM_INFO_SVM_ACCESSIBLE_BY_DEFAULT, bool, agents_are_unified ());
     default:
       return HSA_STATUS_ERROR_INVALID_ARGUMENT;
     }

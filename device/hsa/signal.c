@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 /* Past this, a kernel is better served by the waiter's core.  */
-#define SPIN_TIME MICROSECONDS (50)
+#define SPIN_TIME MICROSECONDS (30)
 
 /* Waits may return early.  Ours do, which shows up callers that do not loop.  */
 #define LONGEST_WAIT MILLISECONDS (250)

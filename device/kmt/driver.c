@@ -18,6 +18,15 @@ thunk_is_open (void)
 }
 
 static bool
+xnack_is_on (void)
+{
+  bool on = false;
+  for (unsigned i = 0; i < gpu_count; i++)
+    on |= gpus[i].xnack == GCN_FEATURE_ON;
+  return on;
+}
+
+static bool
 start (void)
 {
   static const char *const blit_modes[] = { "direct", "execute", NULL };
@@ -30,7 +39,16 @@ start (void)
     }
   execute_blits = mode == 1;
   scheduler_start (true);
-  return gpus_start ();
+  if (!gpus_start ())
+    return false;
+  for (unsigned i = 0; i < gpu_count; i++)
+    if (gpus[i].xnack == GCN_FEATURE_OFF && xnack_is_on ())
+      {
+        fputs ("softgcn: the driver has one XNACK mode for all GPUs, but SOFTGCN_ARCH asks for both\n", stderr);
+        gpus_stop ();
+        return false;
+      }
+  return true;
 }
 
 HSAKMT_STATUS
@@ -101,23 +119,19 @@ hsaKmtGetRuntimeCapabilities (HSAuint32 *mask)
   return HSAKMT_STATUS_SUCCESS;
 }
 
-/* The driver has one mode for the whole process.  */
 HSAKMT_STATUS
 hsaKmtGetXNACKMode (HSAint32 *enabled)
 {
   REQUIRE (enabled);
-  *enabled = false;
-  for (unsigned i = 0; i < gpu_count; i++)
-    *enabled |= gpus[i].xnack == GCN_FEATURE_ON;
+  *enabled = xnack_is_on ();
   return HSAKMT_STATUS_SUCCESS;
 }
 
 HSAKMT_STATUS
 hsaKmtSetXNACKMode (HSAint32 enable)
 {
-  HSAint32 enabled;
-  return hsaKmtGetXNACKMode (&enabled) == HSAKMT_STATUS_SUCCESS && enabled == enable ? HSAKMT_STATUS_SUCCESS
-                                                                                     : HSAKMT_STATUS_NOT_SUPPORTED;
+  REQUIRE (true);
+  return xnack_is_on () == enable ? HSAKMT_STATUS_SUCCESS : HSAKMT_STATUS_NOT_SUPPORTED;
 }
 
 HSAKMT_STATUS

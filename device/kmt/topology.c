@@ -31,7 +31,9 @@ describe_gpu (const struct gpu *gpu, HsaNodeProperties *node)
   *node = (HsaNodeProperties){
     .NumFComputeCores = gpu->compute_units * GPU_SIMDS_PER_CU,
     .NumMemoryBanks = GPU_HEAPS,
-    .Capability.ui32 = { .DoorbellType = AQL_DOORBELLS, .SRAM_EDCSupport = gpu->sramecc == GCN_FEATURE_ON },
+    .Capability.ui32 = { .DoorbellType = AQL_DOORBELLS,
+                         .CoherentHostAccess = gpu->is_apu,
+                         .SRAM_EDCSupport = gpu->sramecc == GCN_FEATURE_ON },
     .MaxWavesPerSIMD = GPU_WAVES_PER_SIMD,
     .LDSSizeInKB = GPU_LDS_SIZE / 1024,
     .WaveFrontSize = 64,
@@ -54,7 +56,8 @@ describe_gpu (const struct gpu *gpu, HsaNodeProperties *node)
     .NumCpQueues = 24,
     .UniqueID = gpu->unique_id,
   };
-  /* NumXcc, the number of dies, which older headers leave reserved.  */
+  /* Older headers leave these reserved: Integrated, and NumXcc, the number of dies.  */
+  ((uint8_t *)node)[offsetof (HsaNodeProperties, NumGws) + 1] = gpu->is_apu || gpu->arch->integrated;
   const uint32_t dies = 1;
   memcpy ((char *)node + offsetof (HsaNodeProperties, SGPRSizePerCU) + sizeof node->SGPRSizePerCU, &dies, sizeof dies);
 }

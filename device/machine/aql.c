@@ -4,6 +4,7 @@
 #include "device/machine/block.h"
 #include "device/machine/interrupt.h"
 #include "device/machine/report.h"
+#include "device/machine/unified.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -172,6 +173,8 @@ aql_execute (struct aql_queue *queue, uint64_t index, struct fault *fault)
   for (unsigned axis = dimensions; axis < 3; axis++)
     dispatch.grid_size[axis] = dispatch.group_size[axis] = 1;
   report_launch (kernel);
+  if (gpu_is_unified (queue->gpu))
+    unified_catch_up ();
   interrupt_kernel_starts ();
   const bool done = processor_run (queue->gpu->processor, &dispatch, fault);
   interrupt_kernel_ends ();

@@ -1,6 +1,7 @@
 #include "device/machine/block.h"
 
 #include "device/machine/grace.h"
+#include "device/machine/unified.h"
 
 #include <pthread.h>
 #include <search.h>
@@ -91,6 +92,8 @@ assign_address (struct record *record, uint64_t page_offset)
       LIST_INSERT_HEAD (&windows, window, link);
       leave_window (open_window);
       open_window = window;
+      /* These addresses may have been the host's.  */
+      unified_invalidate ();
     }
   record->window = open_window;
   record->block.address = (uintptr_t)open_window->start + open_window->used + GUARD_SIZE + page_offset;
@@ -100,19 +103,26 @@ assign_address (struct record *record, uint64_t page_offset)
 }
 
 static bool
+has_host_address (const struct block *block)
+{
+  return block->kind == BLOCK_HOST || (block->owner && block->owner->is_apu);
+}
+
+static bool
 provide_storage (struct record *record)
 {
   struct block *block = &record->block;
   if (block->kind == BLOCK_DEVICE && block->size < HEAP_LIMIT)
     {
       /* Fresh memory reads the same in every run, and never shows the host's old data.  */
-      block->host = record->storage = aligned_alloc (64, round_up (block->size, 64));
+      const uint64_t alignment = has_host_address (block) ? BLOCK_PAGE : 64;
+      block->host = record->storage = aligned_alloc (alignment, round_up (block->size, alignment));
       return block->host && memset (block->host, 0, block->size);
     }
 
   /* Staggering keeps the arrays that one loop walks out of each other's cache sets.  */
   static atomic_uint turn;
-  const uint64_t stagger = block->kind == BLOCK_DEVICE ? turn++ % 8 * (UINT64_C (2) * BLOCK_PAGE + 512) : 0;
+  const uint64_t stagger = has_host_address (block) ? 0 : turn++ % 8 * (UINT64_C (2) * BLOCK_PAGE + 512);
   const bool huge = block->size >= HUGE_PAGE;
   const uint64_t size = round_up (stagger + block->size, BLOCK_PAGE);
   record->storage_size = size + (huge ? HUGE_PAGE : 0);
@@ -201,7 +211,7 @@ enter (struct record *record)
   struct block *block = &record->block;
   if (block->kind == BLOCK_PINNED)
     LIST_INSERT_HEAD (&pins, record, pins);
-  if (block->kind == BLOCK_HOST)
+  if (has_host_address (block))
     block->address = (uintptr_t)block->host;
   else
     assign_address (record, block->kind == BLOCK_PINNED ? (uintptr_t)block->host % BLOCK_PAGE : 0);

@@ -9,7 +9,7 @@ enum
 
 enum block_kind
 {
-  BLOCK_DEVICE, /* The CPU faults on its address.  */
+  BLOCK_DEVICE, /* The CPU faults on its address, unless the owner is an APU.  */
   BLOCK_HOST,   /* Has the same address for the CPU and for GPUs.  */
   BLOCK_PINNED  /* The program's own memory, under a second address on which the CPU faults.  */
 };

@@ -1,6 +1,7 @@
 #include "device/machine/dma.h"
 
 #include "device/machine/grace.h"
+#include "device/machine/unified.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -11,7 +12,7 @@ void *
 dma_reach (struct gpu *gpu, uint64_t address, uint64_t size, bool is_write, struct fault *fault)
 {
   struct mapping mapping;
-  const bool starts_mapped = space_find (gpu->space, address, &mapping);
+  const bool starts_mapped = space_find (gpu->space, address, &mapping) && (mapping.writable || !is_write);
   if (starts_mapped && size <= mapping.size - (address - mapping.address))
     return mapping.host + (address - mapping.address);
   *fault = (struct fault){ .kind = FAULT_MEMORY,
@@ -31,6 +32,8 @@ extent (const struct dma_box *box, const struct dma_side *side)
 bool
 dma_copy (struct gpu *gpu, const struct dma_box *box, struct fault *fault)
 {
+  if (gpu_is_unified (gpu))
+    unified_catch_up ();
   struct grace_reader reader;
   grace_enter (&reader);
   const uint8_t *from = dma_reach (gpu, box->from.address, extent (box, &box->from), false, fault);

@@ -3,6 +3,7 @@
 #include "common/settings.h"
 #include "device/machine/block.h"
 #include "device/machine/interrupt.h"
+#include "device/machine/unified.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -20,15 +21,35 @@ host_memory_size (void)
   return (uint64_t)sysconf (_SC_PHYS_PAGES) * (uint64_t)sysconf (_SC_PAGESIZE);
 }
 
+static bool
+xnack_setting (bool unset)
+{
+  const char *text = secure_getenv ("HSA_XNACK");
+  return text && *text ? strcmp (text, "1") == 0 : unset;
+}
+
+/* For a generic target, pose as its first member.  */
 static void
 set_arch (struct gpu *gpu, const struct gcn_arch *arch)
 {
-  const char *xnack = secure_getenv ("HSA_XNACK");
   gpu->arch = arch;
-  if (arch->generation == GCN_GFX9)
-    gpu->xnack = xnack && strcmp (xnack, "1") == 0 ? GCN_FEATURE_ON : GCN_FEATURE_OFF;
-  if (strstr ("gfx906 gfx908 gfx90a", arch->name))
+  for (size_t i = 0; i < gcn_arch_count && gcn_arch_is_generic (gpu->arch); i++)
+    if (gcn_arch_runs (&gcn_archs[i], arch))
+      gpu->arch = &gcn_archs[i];
+  if (gpu->arch->generation == GCN_GFX9 || strcmp (gpu->arch->name, "gfx1010") == 0)
+    gpu->xnack = xnack_setting (false) ? GCN_FEATURE_ON : GCN_FEATURE_OFF;
+  if (strstr ("gfx906 gfx908 gfx90a gfx940 gfx942 gfx950", gpu->arch->name))
     gpu->sramecc = GCN_FEATURE_ON;
+}
+
+static bool
+set_apu (struct gpu *gpu, const char *text)
+{
+  if (strcmp (text, "apu") != 0 || gpu->xnack == GCN_FEATURE_UNSUPPORTED)
+    return false;
+  gpu->is_apu = true;
+  gpu->xnack = xnack_setting (true) ? GCN_FEATURE_ON : GCN_FEATURE_OFF;
+  return true;
 }
 
 static bool
@@ -42,7 +63,7 @@ set_feature (enum gcn_feature *feature, const char *name, const char *text)
   return true;
 }
 
-/* TARGET is spelled as in LLVM: "gfx906:sramecc-:xnack+".  */
+/* TARGET is spelled as in LLVM: "gfx906:sramecc-:xnack+".  The mode "apu" is ours.  */
 static bool
 parse_target (char *target, struct gpu *gpu, struct gcn_error *err)
 {
@@ -50,7 +71,7 @@ parse_target (char *target, struct gpu *gpu, struct gcn_error *err)
   const struct gcn_arch *arch = gcn_arch_by_name (name);
   if (!arch)
     {
-      char known[256];
+      char known[768];
       size_t used = 0;
       for (size_t i = 0; i < gcn_arch_count && used < sizeof known; i++)
         used += (size_t)snprintf (known + used, sizeof known - used, "%s%s", i ? ", " : "", gcn_archs[i].name);
@@ -58,8 +79,9 @@ parse_target (char *target, struct gpu *gpu, struct gcn_error *err)
     }
   set_arch (gpu, arch);
   for (const char *text; (text = strsep (&target, ":"));)
-    if (!set_feature (&gpu->xnack, "xnack", text) && !set_feature (&gpu->sramecc, "sramecc", text))
-      return gcn_fail (err, "SOFTGCN_ARCH asks for \"%s\", which is not a mode of %s", text, arch->name);
+    if (!set_feature (&gpu->xnack, "xnack", text) && !set_feature (&gpu->sramecc, "sramecc", text)
+        && !set_apu (gpu, text))
+      return gcn_fail (err, "SOFTGCN_ARCH asks for \"%s\", which is not a mode of %s", text, gpu->arch->name);
   return true;
 }
 
@@ -107,10 +129,13 @@ create_gpus (struct gcn_error *err)
                            .arch = model->arch,
                            .xnack = model->xnack,
                            .sramecc = model->sramecc,
+                           .is_apu = model->is_apu,
                            .memory_size = memory_size,
                            .space = space_create () };
       if (!gpu->space)
         return gcn_fail (err, "out of memory");
+      if (gpu_is_unified (gpu))
+        space_set_fallback (gpu->space, unified_find);
       gpu->processor = processor_create (gpu->arch, gpu->space, err);
       if (!gpu->processor)
         return false;
@@ -150,6 +175,7 @@ gpus_stop (void)
 {
   interrupt_stop ();
   block_free_all ();
+  unified_stop ();
   for (unsigned i = 0; i < gpu_count; i++)
     {
       if (gpus[i].processor)

@@ -26,6 +26,7 @@ struct gpu
   uint64_t unique_id;
   const struct gcn_arch *arch;
   enum gcn_feature xnack, sramecc; /* Unsupported, off or on.  */
+  bool is_apu;                     /* The CPU can use its memory.  */
   uint32_t compute_units;
   uint64_t memory_size;
   _Atomic uint64_t memory_used;
@@ -47,6 +48,13 @@ bool gpus_start (void);
 void gpus_stop (void);
 
 uint64_t host_memory_size (void);
+
+/* Whether it reaches all of the process's memory.  */
+static inline bool
+gpu_is_unified (const struct gpu *gpu)
+{
+  return gpu->xnack == GCN_FEATURE_ON;
+}
 
 static inline gpu_set
 gpu_bit (const struct gpu *gpu)

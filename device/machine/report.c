@@ -91,9 +91,11 @@ print_address (FILE *out, struct gpu *gpu, uint64_t address)
     }
   else if (address < NULL_REACH)
     fprintf (out, "a null pointer plus %" PRIu64, address);
+  else if (gpu_is_unified (gpu) && !block_is_reserved (address) && is_host_page (address))
+    fputs ("host memory whose protection forbids that", out);
   else if (block_find_pinned (as_pointer (address), &block))
     fputs ("the host's address of pinned memory; a GPU needs the one that pinning returned", out);
-  else if (block_find_freed (address, &block) && (block.kind != BLOCK_HOST || !is_host_page (address)))
+  else if (block_find_freed (address, &block) && (block.address != (uintptr_t)block.host || !is_host_page (address)))
     {
       print_block (out, address - block.address, "into", &block);
       fputs (", which has been freed", out);

@@ -14,6 +14,7 @@ struct space
 {
   pthread_rwlock_t lock;
   void *mappings; /* A tsearch tree of struct mapping.  */
+  bool (*fallback) (uint64_t address, struct mapping *found);
   _Atomic uint64_t generation;
   uint64_t removed[REMEMBERED_REMOVALS];
 };
@@ -95,7 +96,21 @@ space_find (struct space *space, uint64_t address, struct mapping *found)
   if (mapping)
     *found = *mapping;
   pthread_rwlock_unlock (&space->lock);
-  return mapping != NULL;
+  return mapping || (space->fallback && space->fallback (address, found));
+}
+
+void
+space_set_fallback (struct space *space, bool (*fallback) (uint64_t address, struct mapping *found))
+{
+  space->fallback = fallback;
+}
+
+void
+space_forget_all (struct space *space)
+{
+  pthread_rwlock_wrlock (&space->lock);
+  space->generation += REMEMBERED_REMOVALS + 1;
+  pthread_rwlock_unlock (&space->lock);
 }
 
 struct nearest_search

@@ -1,5 +1,6 @@
 /* space.h - A GPU's address space: which addresses kernels may touch, and the host memory behind each.
-   Bounds are exact to the byte, but an aligned word that starts in a mapping may be read to its end.  Every function is thread-safe.  */
+   Bounds are exact to the byte, but an aligned word that starts in a mapping may be read to its end.  Every function is
+   thread-safe.  */
 #pragma once
 #include <stdbool.h>
 #include <stdint.h>
@@ -26,6 +27,12 @@ bool space_unmap (struct space *space, uint64_t address);
 
 /* The mapping that holds ADDRESS.  */
 bool space_find (struct space *space, uint64_t address, struct mapping *found);
+
+/* Have space_find ask FALLBACK about addresses that no mapping holds.  Call this before the space is used.  */
+void space_set_fallback (struct space *space, bool (*fallback) (uint64_t address, struct mapping *found));
+
+/* Make holders of cached look-ups drop them all, as the fallback's answers have changed.  */
+void space_forget_all (struct space *space);
 
 /* The mapping closest to ADDRESS, for fault reports; false if the space is empty.  */
 bool space_nearest (struct space *space, uint64_t address, struct mapping *found);

@@ -2,6 +2,7 @@
 #include "common/images.h"
 #include "testsuite/hsa/client.h"
 
+#include <elf.h>
 #include <sys/wait.h>
 
 static hsa_status_t
@@ -122,7 +123,7 @@ CASE (init_is_counted)
     }
 }
 
-static unsigned char image[1 << 20];
+static _Alignas (8) unsigned char image[1 << 20];
 static size_t image_size;
 
 static bool
@@ -188,6 +189,17 @@ CASE (misfit)
   hsa_executable_t executable;
   read_image ();
   CHECK (load (image, image_size, &executable) == HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS);
+}
+
+/* Whether the image loads with another header: FLAGS=e_flags and VERSION, from the environment.  */
+CASE (retagged)
+{
+  hsa_executable_t executable;
+  read_image ();
+  Elf64_Ehdr *header = (Elf64_Ehdr *)image;
+  header->e_flags = (uint32_t)strtoul (getenv ("FLAGS") ?: "0", NULL, 16);
+  header->e_ident[EI_ABIVERSION] = (unsigned char)(atoi (getenv ("VERSION") ?: "4") - 2);
+  puts (load (image, image_size, &executable) == HSA_STATUS_SUCCESS ? "loaded" : "refused");
 }
 
 /* Whatever is damaged, the loader answers with a status.  */
