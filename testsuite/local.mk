@@ -5,11 +5,14 @@ CLEANFILES += testsuite/site.exp
 TEST_CONFIG = abs_top_srcdir abs_top_builddir CC MAKE HSA_CPPFLAGS \
   OFFLOAD_CC OFFLOAD_FC OFFLOAD_ARCH OFFLOAD_ARCHS OFFLOAD_LDFLAGS
 VARIANTS = interp jit
+RESULTS = testsuite/results
 SEED = 1
 CSMITH_COUNT = 5
 DEBIAN13 = $(abs_builddir)/debian13
+# TEST_WRAPPER is a command to run the harness under; TEST_OVERRIDES is a Tcl list of replacements for TEST_CONFIG.
 RUN_TESTS = ARCH='$(ARCH)' ONLY='$(ONLY)' JOBS='$(JOBS)' SEED='$(SEED)' DEBIAN13='$(DEBIAN13)' \
-  CSMITH_COUNT='$(CSMITH_COUNT)' TESTDATA='$(TESTDATA)' RUNTESTFLAGS='$(RUNTESTFLAGS)' $(srcdir)/testsuite/run-tests
+  CSMITH_COUNT='$(CSMITH_COUNT)' TESTDATA='$(TESTDATA)' RUNTESTFLAGS='$(RUNTESTFLAGS)' \
+  TEST_OVERRIDES='$(TEST_OVERRIDES)' $(TEST_WRAPPER) $(srcdir)/testsuite/run-tests
 
 testsuite/site.exp: Makefile
 	$(AM_V_GEN)$(MKDIR_P) testsuite && { \
@@ -17,18 +20,19 @@ testsuite/site.exp: Makefile
 	  $(foreach name,$(TEST_CONFIG),echo 'set config($(name)) {$($(name))}';) } > $@
 
 check-local: testsuite/site.exp $(check_PROGRAMS) $(check_LTLIBRARIES)
-	@VARIANTS='$(VARIANTS)' $(RUN_TESTS) testsuite/results --tool gcn \
+	@VARIANTS='$(VARIANTS)' $(RUN_TESTS) $(RESULTS) --tool gcn \
 	  --srcdir $(abs_top_srcdir)/testsuite all.exp
 
 CLEAN_DIRS += testsuite/results testsuite/cache
 
 # As tests are not listed anywhere, distribute whatever is not a product of a build in the source tree.
 dist-hook:
-	tar -C $(srcdir) -c --exclude='results*' --exclude=cache --exclude=gcc-source --exclude=site.exp --exclude='.*' \
+	tar -C $(srcdir) -c --exclude='results*' --exclude=cache --exclude='gcc-source*' --exclude=site.exp --exclude='.*' \
 	  --exclude='*.o' --exclude='*.l[oa]' --exclude='*~' testsuite | tar -C $(distdir) -x
 
 include testsuite/gcc-suite/local.mk
 include testsuite/isa/local.mk
+include testsuite/matrix/local.mk
 include testsuite/tsan/local.mk
 include testsuite/hsa/local.mk
 include testsuite/tools/local.mk
