@@ -1,4 +1,5 @@
 #include "device/jit/client.h"
+#include "common/settings.h"
 #include "device/jit/launch.h"
 #include "device/jit/protocol.h"
 #include "device/jit/store.h"
@@ -15,6 +16,7 @@ struct jit_client
   int socket;
   bool interrupted, located;
   char compiler[PATH_MAX];
+  unsigned simd;
   struct jit_store store;
 };
 
@@ -32,10 +34,13 @@ jit_available (void)
 struct jit_client *
 jit_client_create (struct gcn_error *err)
 {
+  static const char *const simd_names[] = { [JIT_SIMD_NATIVE] = "native", [JIT_SIMD_AVX2] = "avx2", NULL };
   struct jit_client *client = malloc (sizeof *client);
   if (client)
     *client = (struct jit_client){ .lock = PTHREAD_MUTEX_INITIALIZER, .socket = -1 };
-  if (client ? jit_store_init (&client->store, err) : gcn_fail (err, "the host is out of memory"))
+  if (client
+          ? gcn_setting_choice ("SOFTGCN_SIMD", simd_names, &client->simd, err) && jit_store_init (&client->store, err)
+          : gcn_fail (err, "the host is out of memory"))
     return client;
   free (client);
   return NULL;
@@ -87,10 +92,11 @@ static uint8_t *
 ask_compiler (struct jit_client *client, uint32_t effort, const struct ir_region *region, uint32_t *size,
               struct gcn_error *err)
 {
+  const struct jit_request request = { effort, client->simd };
   struct jit_reply reply = { 0 };
   if (!connect_compiler (client, err))
     return NULL;
-  const bool replied = jit_send (client->socket, &effort, sizeof effort)
+  const bool replied = jit_send (client->socket, &request, sizeof request)
                        && jit_send (client->socket, region, region->size)
                        && jit_receive (client->socket, &reply, sizeof reply);
   uint8_t *bytes = replied ? malloc (reply.size) : NULL;
@@ -127,7 +133,7 @@ jit_compile (struct jit_client *client, const struct ir_region *region, struct j
     {
       if (!jit_find_compiler (client->compiler, err))
         return false;
-      jit_store_open (&client->store, client->compiler);
+      jit_store_open (&client->store, client->compiler, client->simd);
       client->located = true;
     }
   uint32_t size;

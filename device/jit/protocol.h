@@ -1,4 +1,4 @@
-/* protocol.h - How the device talks to softgcn-compile.  It sends an effort and a struct ir_region on the compiler's
+/* protocol.h - How the device talks to softgcn-compile.  It sends a request and a struct ir_region on the compiler's
    standard input, a stream socket, and gets a reply there.  The compiler ends when the socket closes.  */
 #pragma once
 #include <errno.h>
@@ -6,13 +6,24 @@
 #include <stdint.h>
 #include <sys/socket.h>
 
-/* Sent as 32 bits.  LLVM's optimisers now and then crash or never finish; the compiler then ends, and the next one is
+/* LLVM's optimisers now and then crash or never finish; the compiler then ends, and the next one is
    asked for plain code.  */
 enum jit_effort
 {
   JIT_OPTIMISED,
   JIT_PLAIN,
   JIT_EFFORTS
+};
+
+enum jit_simd
+{
+  JIT_SIMD_NATIVE,
+  JIT_SIMD_AVX2
+};
+
+struct jit_request
+{
+  uint32_t effort, simd;
 };
 
 /* SIZE bytes follow: position-independent code that starts with its entry, or the text of an error.  */

@@ -80,7 +80,7 @@ make_private_directory (char *path)
 }
 
 void
-jit_store_open (struct jit_store *store, const char *compiler)
+jit_store_open (struct jit_store *store, const char *compiler, uint32_t options)
 {
   struct stat build;
   if (!store->directory || stat (compiler, &build) != 0 || !make_private_directory (store->directory))
@@ -88,7 +88,7 @@ jit_store_open (struct jit_store *store, const char *compiler)
       jit_store_free (store);
       return;
     }
-  const int64_t identity[] = { build.st_size, build.st_mtim.tv_sec, build.st_mtim.tv_nsec };
+  const int64_t identity[] = { build.st_size, build.st_mtim.tv_sec, build.st_mtim.tv_nsec, options };
   store->seed = hash_processor (XXH3_64bits (identity, sizeof identity));
 }
 

@@ -17,8 +17,8 @@ struct jit_store
 bool jit_store_init (struct jit_store *store, struct gcn_error *err);
 void jit_store_free (struct jit_store *store);
 
-/* Call once, before the rest.  COMPILER is the path of the program that makes the code.  */
-void jit_store_open (struct jit_store *store, const char *compiler);
+/* Call once, before the rest.  COMPILER is the path of the program that makes the code, with OPTIONS.  */
+void jit_store_open (struct jit_store *store, const char *compiler, uint32_t options);
 
 /* Returns *SIZE bytes from malloc, or NULL.  */
 uint8_t *jit_store_load (const struct jit_store *store, const struct ir_region *region, uint32_t *size);

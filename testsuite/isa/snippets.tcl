@@ -66,10 +66,11 @@ proc assemble_snippets { arch snippets } {
     exec $::llvm_tools/llvm-objcopy -O binary -j .text snippets.o snippets.bin
 }
 
-# Gives a result for each of LINES (see run.c), or nothing if ENGINE is not built.
+# Gives a result for each of LINES (see run.c), or nothing if ENGINE is not built.  Settings may follow its name.
 proc run_snippets { arch engine lines } {
+    set settings [lassign $engine engine]
     set result [gcn_exec [list $::top_builddir/isa-run $arch snippets.bin] \
-                    -env [list SOFTGCN_ENGINE=$engine SOFTGCN_CACHE_SIZE=0] \
+                    -env [list SOFTGCN_ENGINE=$engine SOFTGCN_CACHE_SIZE=0 {*}$settings] \
                     -input "[join $lines \n]\n" -timeout [expr { 120 + [llength $lines] }]]
     set results [split [string trim [dict get $result stdout]] \n]
     if { [dict get $result status] == 77 } {

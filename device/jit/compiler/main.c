@@ -36,25 +36,28 @@ start_llvm (void)
   LLVMInitializeNativeAsmParser ();
 }
 
+/* All the requests of one device have the same SIMD setting.  */
 static LLVMTargetMachineRef
-host_machine (enum jit_effort effort)
+host_machine (struct jit_request request)
 {
   static LLVMTargetMachineRef machines[JIT_EFFORTS];
-  if (machines[effort])
-    return machines[effort];
+  if (machines[request.effort])
+    return machines[request.effort];
   const char *triple = LLVMGetDefaultTargetTriple ();
   LLVMTargetRef target;
   char *message;
   if (LLVMGetTargetFromTriple (triple, &target, &message))
     _exit (1);
-  return machines[effort] = LLVMCreateTargetMachine (target, triple, LLVMGetHostCPUName (), LLVMGetHostCPUFeatures (),
-                                                     efforts[effort].level, LLVMRelocPIC, LLVMCodeModelSmall);
+  const bool native = request.simd == JIT_SIMD_NATIVE;
+  return machines[request.effort] = LLVMCreateTargetMachine (
+             target, triple, native ? LLVMGetHostCPUName () : "x86-64-v3", native ? LLVMGetHostCPUFeatures () : "",
+             efforts[request.effort].level, LLVMRelocPIC, LLVMCodeModelSmall);
 }
 
 static uint8_t *
-generate (enum jit_effort effort, LLVMModuleRef module, uint32_t *size, struct gcn_error *err)
+generate (struct jit_request request, LLVMModuleRef module, uint32_t *size, struct gcn_error *err)
 {
-  LLVMTargetMachineRef machine = host_machine (effort);
+  LLVMTargetMachineRef machine = host_machine (request);
   LLVMTargetDataRef layout = LLVMCreateTargetDataLayout (machine);
   LLVMSetModuleDataLayout (module, layout);
   LLVMDisposeTargetData (layout);
@@ -63,7 +66,7 @@ generate (enum jit_effort effort, LLVMModuleRef module, uint32_t *size, struct g
   LLVMDisposeMessage (triple);
 
   LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions ();
-  LLVMErrorRef error = LLVMRunPasses (module, efforts[effort].passes, machine, options);
+  LLVMErrorRef error = LLVMRunPasses (module, efforts[request.effort].passes, machine, options);
   LLVMDisposePassBuilderOptions (options);
   char *message = error ? LLVMGetErrorMessage (error) : NULL;
   LLVMMemoryBufferRef object;
@@ -78,13 +81,13 @@ generate (enum jit_effort effort, LLVMModuleRef module, uint32_t *size, struct g
 }
 
 static bool
-answer (enum jit_effort effort, const struct ir_region *region)
+answer (struct jit_request request, const struct ir_region *region)
 {
-  setitimer (ITIMER_VIRTUAL, &(struct itimerval){ .it_value.tv_sec = efforts[effort].cpu_seconds }, NULL);
+  setitimer (ITIMER_VIRTUAL, &(struct itimerval){ .it_value.tv_sec = efforts[request.effort].cpu_seconds }, NULL);
   LLVMContextRef context = LLVMContextCreate ();
   struct jit_reply reply = { 0 };
   struct gcn_error err;
-  uint8_t *code = generate (effort, emit_region (context, region), &reply.size, &err);
+  uint8_t *code = generate (request, emit_region (context, region), &reply.size, &err);
   if (!code)
     reply = (struct jit_reply){ .size = strlen (err.message), .failed = true };
   const bool sent = jit_send (STDIN_FILENO, &reply, sizeof reply)
@@ -106,14 +109,15 @@ main (int argc, char **argv)
   signal (SIGVTALRM, SIG_DFL);
   start_llvm ();
   bool serving = true;
-  for (uint32_t effort, size; serving && jit_receive (STDIN_FILENO, &effort, sizeof effort) && effort < JIT_EFFORTS
-                              && jit_receive (STDIN_FILENO, &size, sizeof size);)
+  struct jit_request request;
+  for (uint32_t size; serving && jit_receive (STDIN_FILENO, &request, sizeof request) && request.effort < JIT_EFFORTS
+                      && jit_receive (STDIN_FILENO, &size, sizeof size);)
     {
       struct ir_region *region = size >= sizeof *region ? malloc (size) : NULL;
       if (!region)
         break;
       region->size = size;
-      serving = jit_receive (STDIN_FILENO, &region->step_count, size - sizeof size) && answer (effort, region);
+      serving = jit_receive (STDIN_FILENO, &region->step_count, size - sizeof size) && answer (request, region);
       free (region);
     }
   /* LLVM's destructors would only take time.  */
