@@ -118,6 +118,7 @@ find_devices (unsigned requirements)
   struct gcn_error err;
   if (!gcn_options_read (&err))
     gcn_fatal (&err);
+  GCN_DEBUG ("serving the libgomp of GCC %u", gcn_libgomp.generation->gcc);
   gcn_observers_find ();
   gcn_libgomp.first_device = gcn_libgomp_other_devices (requirements);
   struct gcn_demand demand = gcn_demand_of_process ();
