@@ -79,7 +79,8 @@ static struct side
 random_side (unsigned *seed, const size_t volume[3], bool on_device, size_t *size)
 {
   struct side side = { on_device ? 0 : HOST, .x = rand_r (seed) % 6, .y = rand_r (seed) % 3, .z = rand_r (seed) % 2 };
-  side.pitch = roundup (side.x + volume[0] + rand_r (seed) % 9, rand_r (seed) % 8 ? 4 : 1);
+  const size_t width = side.x + volume[0] + rand_r (seed) % 9, alignment = rand_r (seed) % 8 ? 4 : 1;
+  side.pitch = roundup (width, alignment);
   side.rows = side.y + volume[1] + rand_r (seed) % 3;
   *size = side.pitch * side.rows * (side.z + volume[2]);
   side.model = malloc (*size);
