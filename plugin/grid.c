@@ -85,8 +85,7 @@ gcn_grid_for_openacc (const struct gcn_kernel *kernel, const unsigned dims[GOMP_
   if (gangs > INT32_MAX || workers > INT32_MAX)
     return gcn_fail (err, "%s asks for %d gangs of %d workers, but both numbers must be positive", kernel->name,
                      (int32_t)gangs, (int32_t)workers);
-  if (kernel->fixed_dims[GOMP_DIM_WORKER] > limit
-      && !gcn_kernel_reads_worker_count (kernel->executable->elf, kernel->name))
+  if (kernel->fixed_dims[GOMP_DIM_WORKER] > limit && !gcn_kernel_reads_worker_count (kernel))
     return gcn_fail (
         err,
         "%s is compiled for %u workers, but its %u vector registers allow only %u; lower num_workers, or remove it",

@@ -262,7 +262,7 @@ read_times (struct gcn_launch *launch)
       == HSA_STATUS_SUCCESS)
     {
       launch->start_time = gcn_time_at_tick (ticks.start);
-      launch->end_time = launch->start_time + (gcn_time_at_tick (ticks.end) - gcn_time_at_tick (ticks.start));
+      launch->end_time = launch->start_time + gcn_duration_of (ticks.end - ticks.start);
     }
 }
 

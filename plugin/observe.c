@@ -129,7 +129,7 @@ gcn_event_begin (struct gcn_event *event)
 void
 gcn_event_start (struct gcn_event *event)
 {
-  if (shim.begin)
+  if (shim.begin && event->kind != GCN_EVENT_LAUNCH)
     event->start_ns = gcn_now ();
 }
 
@@ -138,11 +138,12 @@ gcn_event_end (struct gcn_event *event, const struct gcn_launch *launch)
 {
   if (!shim.begin)
     return;
-  const bool timed = launch && launch->end_time != 0;
-  event->start_ns = timed ? launch->start_time : event->start_ns;
-  event->end_ns = timed ? launch->end_time : gcn_now ();
+  event->end_ns = launch && launch->end_time != 0 ? launch->end_time : gcn_now ();
   if (launch)
-    event->teams = launch->grid.teams;
+    {
+      event->start_ns = launch->end_time != 0 ? launch->start_time : event->end_ns;
+      event->teams = launch->grid.teams;
+    }
   shim.end (event);
 }
 

@@ -21,7 +21,7 @@ void gcn_observe_no_device (const char *cause);
 struct gcn_event gcn_event_for_copy (const struct gcn_copy *copy, const void *queue);
 struct gcn_event gcn_event_for_launch (const struct gcn_launch *launch, const void *queue);
 
-/* For the shim.  BEGIN goes on the thread that asks for the work; START marks when it really started, if later.  END
+/* For the shim.  BEGIN goes on the thread that asks for the work; START marks when a copy really started, if later. END
    takes a kernel's times from LAUNCH, which may be NULL.  */
 void gcn_event_begin (struct gcn_event *event);
 void gcn_event_start (struct gcn_event *event);

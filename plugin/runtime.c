@@ -108,15 +108,22 @@ gcn_ticks_in (uint64_t duration)
   return (uint64_t)((double)duration * ticks_per_nanosecond);
 }
 
+uint64_t
+gcn_duration_of (uint64_t ticks)
+{
+  return (uint64_t)((double)ticks / ticks_per_nanosecond);
+}
+
 /* Reading HSA's clock is a driver call, so the two clocks are compared only often enough to follow their drift.  */
 uint64_t
 gcn_time_at_tick (uint64_t tick)
 {
   static __thread uint64_t base_time, base_tick;
-  if (gcn_now () - base_time > 100 * GCN_MILLISECOND)
+  if (tick > base_tick + gcn_ticks_in (100 * GCN_MILLISECOND) || base_time == 0)
     {
       gcn_hsa.system_get_info (HSA_SYSTEM_INFO_TIMESTAMP, &base_tick);
       base_time = gcn_now ();
     }
-  return base_time + (uint64_t)(int64_t)((double)(int64_t)(tick - base_tick) / ticks_per_nanosecond);
+  return tick < base_tick ? base_time - gcn_duration_of (base_tick - tick)
+                          : base_time + gcn_duration_of (tick - base_tick);
 }

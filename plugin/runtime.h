@@ -30,4 +30,5 @@ const char *gcn_runtime_version (void);
 #define GCN_SECOND (1000 * GCN_MILLISECOND)
 uint64_t gcn_now (void);
 uint64_t gcn_ticks_in (uint64_t duration);
+uint64_t gcn_duration_of (uint64_t ticks);
 uint64_t gcn_time_at_tick (uint64_t tick);

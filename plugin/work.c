@@ -31,7 +31,6 @@ start_launch (struct gcn_stream *stream, struct gcn_work *work)
   gcn_fence_set_prune (&stream->frontier, NULL);
   launch->after = stream->frontier;
   launch->stream = stream;
-  gcn_event_start (&work->event);
   if (!succeeded (gcn_launch_start (launch, &err), &err))
     return false;
   stream->frontier = (struct gcn_fence_set){ 1, { gcn_fence_hold (launch->fence) } };

@@ -4,7 +4,7 @@
    still reads the number of workers from its packet.  With it, the number is folded into the loops, and launching fewer
    would silently skip iterations.  */
 #pragma once
-#include <stdbool.h>
+#include "plugin/executable.h"
 
-/* ELF is a code object that the runtime has loaded.  False in doubt.  */
-bool gcn_kernel_reads_worker_count (const void *elf, const char *name);
+/* False in doubt.  */
+bool gcn_kernel_reads_worker_count (const struct gcn_kernel *kernel);

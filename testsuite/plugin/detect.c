@@ -1,5 +1,5 @@
-/* Have the libgomp at the path in the argument ask the plugin for its version.  Some builds load no plugin, but any will
-   call a function as a parallel region.  With GCN_DEBUG, the plugin then says which generation it found.  */
+/* Have the libgomp at the path in the argument ask the plugin for its version.  Some builds load no plugin, but any
+   will call a function as a parallel region.  With GCN_DEBUG, the plugin then says which generation it found.  */
 #include "check.h"
 
 #include <dlfcn.h>

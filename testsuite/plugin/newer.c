@@ -49,12 +49,12 @@ static void
 control_variables (void)
 {
   int teams = 0, limit = 0, number = -1;
-#pragma omp target teams map(teams)
-  teams = omp_get_num_teams () * ON_DEVICE;
+#pragma omp target teams device(omp_get_default_device()) map(teams)
+  teams = omp_get_num_teams ();
 #pragma omp target map(limit, number) thread_limit(1)
   {
     limit = omp_get_teams_thread_limit ();
-    number = omp_get_device_num ();
+    number = ON_DEVICE ? omp_get_device_num () : -1;
   }
   printf ("device %d: %d teams, limit %d\n", number, teams, limit);
 }

@@ -1,9 +1,11 @@
 /* Stands in for GCC's nvptx plugin on a machine with one such GPU, as far as counting devices goes.  */
+#include <dlfcn.h>
+
 #define ANSWER(name, value)                                                                                            \
   long GOMP_OFFLOAD_##name (void);                                                                                     \
   long GOMP_OFFLOAD_##name (void) { return (long)(value); }
 
-ANSWER (version, 1)
+ANSWER (version, dlsym (RTLD_DEFAULT, "GOMP_target_map_indirect_ptr") ? 3 : 1)
 ANSWER (get_name, "nvptx")
 ANSWER (get_caps, 0)
 ANSWER (get_type, 5)

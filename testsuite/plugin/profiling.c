@@ -3,12 +3,13 @@
 /* { dg-timeout 30 } */
 /* { dg-options "-O2 -fopenacc" } */
 /* { dg-skip-variants "stock" "GCC's plugin raises no events for copies and waits" } */
-/* { dg-output "^alloc upload:400 /upload launch:3x2x64 /launch download:400 /download free wait /wait \n" } */
+/* { dg-output "^alloc upload:40000 /upload launch:3x2x64 /launch download:40000 /download free wait /wait \n" } */
 #include "scenario.h"
 
 #include <acc_prof.h>
 
-static int data[100];
+/* Too large for libgomp to merge with another copy.  */
+static int data[10000];
 
 static const char *const names[acc_ev_last] = {
   [acc_ev_alloc] = "alloc",
@@ -31,6 +32,9 @@ record (acc_prof_info *profile, acc_event_info *event, acc_api_info *api)
   CHECK (api->device_api == acc_device_api_other);
   CHECK (event->other_event.tool_info == (names[type][0] == '/' ? names[type - 1] : NULL));
   event->other_event.tool_info = (void *)names[type];
+  /* From GCC 13 on, libgomp uploads the argument table too.  */
+  if ((type == acc_ev_enqueue_upload_start || type == acc_ev_enqueue_upload_end) && event->data_event.host_ptr != data)
+    return;
   printf ("%s", names[type]);
   if (type == acc_ev_enqueue_launch_start)
     {

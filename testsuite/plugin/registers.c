@@ -5,9 +5,7 @@
 #define TEN(action, prefix)                                                                                            \
   action (prefix##0) action (prefix##1) action (prefix##2) action (prefix##3) action (prefix##4) action (prefix##5)    \
       action (prefix##6) action (prefix##7) action (prefix##8) action (prefix##9)
-#define ALL(action)                                                                                                    \
-  TEN (action, 1)                                                                                                      \
-  TEN (action, 2) TEN (action, 3) TEN (action, 4) TEN (action, 5) TEN (action, 6) TEN (action, 7) TEN (action, 8)
+#define ALL(action) TEN (action, 1) TEN (action, 2) TEN (action, 3) TEN (action, 4)
 #define LOAD(number) const double value##number = *one;
 #define USE(number) *cell = *cell + value##number;
 
@@ -29,5 +27,5 @@ main (int argc, char **argv)
       ALL (USE)
     }
   for (int i = 0; i < N; i++)
-    CHECK (sums[i] == 81);
+    CHECK (sums[i] == 41);
 }

@@ -89,7 +89,8 @@ random_side (unsigned *seed, const size_t volume[3], bool on_device, size_t *siz
   const unsigned salt = rand_r (seed);
   for (size_t i = 0; i < *size; i++)
     side.model[i] = (unsigned char)((i + salt) % 251);
-  CHECK (on_device ? CALL (bool, host2dev, 0, side.bytes, side.model, *size) : !!memcpy (side.bytes, side.model, *size));
+  CHECK (on_device ? CALL (bool, host2dev, 0, side.bytes, side.model, *size)
+                   : !!memcpy (side.bytes, side.model, *size));
   return side;
 }
 
@@ -114,12 +115,14 @@ static bool
 check_rectangle (unsigned *seed, const size_t volume[3], int way)
 {
   size_t size;
-  const struct side from = random_side (seed, volume, way != 0, &size), to = random_side (seed, volume, way != 1, &size);
-  const int result = volume[2] == 1 && to.z + from.z == 0
-                         ? CALL (int, memcpy2d, to.device, from.device, volume[0], volume[1], to.bytes, to.x, to.y,
-                                 to.pitch, from.bytes, from.x, from.y, from.pitch)
-                         : CALL (int, memcpy3d, to.device, from.device, volume[0], volume[1], volume[2], to.bytes, to.x,
-                                 to.y, to.z, to.pitch, to.rows, from.bytes, from.x, from.y, from.z, from.pitch, from.rows);
+  const struct side from = random_side (seed, volume, way != 0, &size),
+                    to = random_side (seed, volume, way != 1, &size);
+  const int result
+      = volume[2] == 1 && to.z + from.z == 0
+            ? CALL (int, memcpy2d, to.device, from.device, volume[0], volume[1], to.bytes, to.x, to.y, to.pitch,
+                    from.bytes, from.x, from.y, from.pitch)
+            : CALL (int, memcpy3d, to.device, from.device, volume[0], volume[1], volume[2], to.bytes, to.x, to.y, to.z,
+                    to.pitch, to.rows, from.bytes, from.x, from.y, from.z, from.pitch, from.rows);
   CHECK (result != 0);
   for (size_t plane = 0; result == 1 && plane < volume[2]; plane++)
     for (size_t row = 0; row < volume[1]; row++)
@@ -149,7 +152,8 @@ check_rectangles (void)
 static void
 check_shared_memory (void)
 {
-  char *managed = CALL (void *, managed_alloc, 0, (size_t)8), *pinned = NULL, *block = CALL (void *, alloc, 0, (size_t)8);
+  char *managed = CALL (void *, managed_alloc, 0, (size_t)8), *pinned = NULL,
+       *block = CALL (void *, alloc, 0, (size_t)8);
   CHECK (managed && CALL (bool, page_locked_host_alloc, &pinned, (size_t)8));
   memcpy (managed, "managed", 8);
   /* A copy within the device faults unless the device itself can reach both sides.  */
@@ -165,8 +169,25 @@ check_shared_memory (void)
 static void
 check_interop (bool targetsync)
 {
-  enum { FR_ID = -1, FR_NAME = -2, VENDOR = -3, VENDOR_NAME = -4, NUMBER = -5, PLATFORM = -6, DEVICE = -7, QUEUE = -9 };
-  enum { NO_VALUE = 1, SUCCESS = 0, IS_INTEGER = -3, IS_POINTER = -4, IS_STRING = -5 };
+  enum
+  {
+    FR_ID = -1,
+    FR_NAME = -2,
+    VENDOR = -3,
+    VENDOR_NAME = -4,
+    NUMBER = -5,
+    PLATFORM = -6,
+    DEVICE = -7,
+    QUEUE = -9
+  };
+  enum
+  {
+    NO_VALUE = 1,
+    SUCCESS = 0,
+    IS_INTEGER = -3,
+    IS_POINTER = -4,
+    IS_STRING = -5
+  };
   struct
   {
     void *stream, *device_data;
