@@ -36,7 +36,7 @@ static int
 conjugate_gradients (const struct sparse *a, double *x, double *r, double *work, double goal)
 {
   const int n = a->rows;
-  const int64_t *offsets = a->offsets, entries = offsets[n];
+  const int64_t *offsets = a->offsets;
   const int32_t *indices = a->indices;
   const double *values = a->values;
   double *scale = work, *p = scale + n, *q = p + n;
@@ -53,7 +53,7 @@ conjugate_gradients (const struct sparse *a, double *x, double *r, double *work,
 
   int iterations = 0;
   /* clang-format off */
-  DATA ((offsets[:n + 1], indices[:entries], values[:entries], scale[:n], r[:n], p[:n], q[:n]), (x[:n]))
+  DATA ((offsets[:n + 1], indices[:offsets[n]], values[:offsets[n]], scale[:n], r[:n], p[:n], q[:n]), (x[:n]))
   /* clang-format on */
   for (; norm2 > goal && iterations < max_iterations; iterations++)
     {

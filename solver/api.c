@@ -61,7 +61,7 @@ guarded (struct gcnsolve *solver, void (*action) (struct gcnsolve *, const struc
         context->module->select (context->device);
       action (solver, call);
     }
-  else if (context->result.status != GCNSOLVE_BAD_INPUT || solver->state == UNPREPARED)
+  else
     drop_method (solver);
   release (context, SCRATCH);
   fesetenv (&environment);

@@ -13,14 +13,16 @@ goes_on (struct run *run, double norm)
   ++*run->iterations;
   if (options->monitor && isfinite (norm))
     options->monitor (options->monitor_data, *run->iterations, norm * run->scale, false);
+  run->done++;
   run->since_milestone++;
   if (norm < run->milestone / 2)
     {
       run->milestone = norm;
       run->since_milestone = 0;
     }
-  return norm > run->target && norm < divergence && run->since_milestone < run->patience
-         && *run->iterations < options->max_iterations;
+  const bool stalls
+      = run->since_milestone >= run->patience || (norm < run->noise && run->since_milestone > 40 + run->done / 4);
+  return norm > run->target && norm < divergence && !stalls && *run->iterations < options->max_iterations;
 }
 
 static void *

@@ -17,11 +17,12 @@ struct run
   int32_t *iterations; /* Counted on, up to the options' limit.  */
   double target;       /* For the residual's norm.  */
   int32_t patience;    /* Give up when so many iterations have not halved it.  */
+  double noise;        /* Below this, a stall is put down to rounding, and ends the run sooner.  */
   double scale;        /* From it to what the monitor is told.  */
 
   double norm; /* Where it stands.  */
   double milestone;
-  int32_t since_milestone;
+  int32_t done, since_milestone;
 };
 
 /* Solve for the vector SOLUTION.  RHS is overwritten.  */

@@ -55,7 +55,7 @@ order_rows (struct context *context, const struct bsr *graph)
   };
   if (!is_scattered (graph))
     return NULL;
-  int32_t *order = HOST_ARRAY (context, SCRATCH, int32_t, graph->rows), placed = 0;
+  int32_t *order = HOST_ARRAY (context, FOR_SETUP, int32_t, graph->rows), placed = 0;
   uint8_t *marks = HOST_ARRAY (context, SCRATCH, uint8_t, graph->rows);
   for (int32_t seed = 0; seed < graph->rows; seed++)
     {

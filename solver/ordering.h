@@ -1,4 +1,4 @@
-/* ordering.h - Orders and colours of a matrix's rows, from its pattern alone.  Results are scratch.  */
+/* ordering.h - Orders and colours of a matrix's rows, from its pattern alone.  */
 #pragma once
 #include "solver/matrix.h"
 
@@ -17,5 +17,5 @@ row_in_order (const int32_t *order, int32_t i)
 int32_t colour_rows (struct context *context, const struct bsr *graph, const int32_t *order, int32_t cycle,
                      int32_t *colour);
 
-/* The pattern of GRAPH plus its transpose, with repeats.  */
+/* The pattern of GRAPH plus its transpose, with repeats.  It is scratch.  */
 struct bsr symmetrise (struct context *context, const struct bsr *graph);

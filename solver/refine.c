@@ -145,19 +145,18 @@ refine (struct gcnsolve *solver, struct problem *problem, int32_t patience)
   struct port port = open_port (solver, is_direct);
   /* A method sees residuals divided by the pivots, which may fall faster than the true ones.  */
   double margin = 0.5;
+  int32_t misses = 0;
   bool goes_deep = false;
   update_residual (solver, problem, &port, problem->residual);
   while (problem->residual > problem->goal && *iterations < options->max_iterations)
     {
       const double before = problem->residual;
-      struct run run = { options,
-                         iterations,
-                         goes_deep ? deepest : choose_target (margin * problem->goal / before, deepest),
-                         patience,
-                         before / problem->b_norm,
-                         0,
-                         0,
-                         0 };
+      struct run run = { .options = options,
+                         .iterations = iterations,
+                         .target = goes_deep ? deepest : choose_target (margin * problem->goal / before, deepest),
+                         .patience = patience,
+                         .noise = 500 * deepest,
+                         .scale = before / problem->b_norm };
       const double weight = (is_direct ? step_directly (solver, &run) : step_iteratively (solver, &run)) / port.factor;
       if (weight == 0 || !isfinite (weight))
         return;
@@ -179,7 +178,7 @@ refine (struct gcnsolve *solver, struct problem *problem, int32_t patience)
       if (is_poor && (goes_deep || run.norm > run.target))
         return;
       goes_deep = is_poor;
-      if (run.target * before <= problem->goal)
+      if (run.target * before <= problem->goal && misses++ > 0)
         margin *= fmin (fmax (run.norm / gain, 0.01), 1);
     }
 }

@@ -33,6 +33,7 @@ system_analyse (struct context *context, struct system *system, const struct mat
                  is_multigrid                                     ? smoother_colouring (is_symmetric)
                  : recipe.preconditioner == GCNSOLVE_BLOCK_JACOBI ? ONE_COLOUR
                                                                   : module->choose_colours (item_count (&m->host)));
+  release (context, SCRATCH);
   const int64_t harmless_padding = 1 << 20;
   if (!insists && level->layout.tiles * LANES > 8 * block_count (&m->host) + harmless_padding)
     return false;
@@ -48,11 +49,9 @@ int32_t
 system_factor (struct system *system, const struct matrix *m)
 {
   const int32_t row = level_factor (&system->level, &m->device);
-  /* An incomplete factorisation may take any pivot, since N makes up the difference.  */
-  if (row != NO_ROW && !system->level.matrix.diagonal)
-    return row;
   multigrid_factor (&system->multigrid, m);
-  return NO_ROW;
+  /* An incomplete factorisation may take any pivot, since N makes up the difference.  */
+  return system->level.matrix.diagonal ? NO_ROW : row;
 }
 
 void *

@@ -45,7 +45,7 @@ pack_row (int32_t b, const struct factor_args *a, int32_t s, int32_t l, real *pi
   const int32_t *columns = a->source.columns + first, *position_of = m->position_of - a->source.base;
   const double *values = a->source.values + first * b * b;
   const struct steps steps = block_steps (a->source.order, b, length);
-  const bool sorts = m->factors != m->tiles;
+  const bool sorts = m->factors != m->tiles && length <= LONG_ROW;
   int32_t below = 0, above = 0;
   for (int32_t k = 0; k < length; k++)
     {
@@ -114,6 +114,15 @@ fetch_column (int32_t b, real *restrict column, const real *const *blocks, int32
       column[p * LANES + l] = blocks[l] ? blocks[l][(q * b + p) * LANES] : 0;
 }
 
+/* The end of the tiles of U that take part in elimination, for the row at POSITION.  Leaving out a long row's only
+   makes the factorisation more incomplete.  */
+ROUTINE INLINE int64_t
+upper_end (const struct packed *m, uint32_t position)
+{
+  const int64_t *range = m->upper + position / LANES;
+  return range[1] - range[0] > LONG_ROW ? range[0] : range[1];
+}
+
 /* DILU: E_i += A_ij U_ji for the block A_ij that each lane has in tile K of L.  */
 ROUTINE OUTLINE void
 eliminate_diagonal (const struct packed *m, int32_t s, int64_t k, real *pivot)
@@ -124,7 +133,7 @@ eliminate_diagonal (const struct packed *m, int32_t s, int64_t k, real *pivot)
     {
       const uint32_t j = (uint32_t)m->columns[k * LANES + l];
       mirrors[l] = NULL;
-      for (int64_t slot = m->upper[j / LANES]; slot < m->upper[j / LANES + 1]; slot++)
+      for (int64_t slot = m->upper[j / LANES], end = upper_end (m, j); slot < end; slot++)
         if (m->columns[slot * LANES + j % LANES] == s * LANES + l)
           mirrors[l] = tile_of (m->tiles, b, slot) + j % LANES;
     }
@@ -168,7 +177,7 @@ eliminate_row (const struct packed *m, int32_t s, int64_t k, real *pivot)
         {
           const uint32_t j = (uint32_t)m->columns[k * LANES + l];
           const int64_t slot = m->upper[j / LANES] + round;
-          const int32_t c = slot < m->upper[j / LANES + 1] ? m->columns[slot * LANES + j % LANES] : ghost;
+          const int32_t c = slot < upper_end (m, j) ? m->columns[slot * LANES + j % LANES] : ghost;
           more |= c != ghost;
           targets[l] = c == ghost ? NULL : c == s * LANES + l ? pivot + l : seek_block (m, s, l, c, &cursors[l]);
           sources[l] = targets[l] ? tile_of (m->factors, b, slot) + j % LANES : NULL;
@@ -281,9 +290,9 @@ eliminate (const struct packed *m, int32_t s, real *pivot)
   for (int64_t k = m->upper[s]; has_factors && k < m->upper[s + 1]; k++)
     copy (b * b, tile_of (m->factors, b, k), tile_of (m->tiles, b, k));
   for (int64_t k = m->lower[s]; k < m->lower[s + 1]; k++)
-    if (has_factors)
+    if (has_factors && m->lower[s + 1] - m->lower[s] + m->upper[s + 1] - m->upper[s] <= LONG_ROW)
       eliminate_row (m, s, k, pivot);
-    else
+    else if (!has_factors)
       eliminate_diagonal (m, s, k, pivot);
 }
 

@@ -26,6 +26,7 @@ enum
   MAX_MEMBERS = 8,     /* Rows that merge into one.  */
   MAX_TERMS = 32,      /* Vectors in one linear combination.  */
   STRETCH = 8 * LANES, /* A work item of the kernels that know nothing of blocks.  Vectors are padded to it.  */
+  LONG_ROW = 2048,     /* Longer rows are not searched, which would take quadratic time.  */
   TOTAL_STRIPES = 256,
   NO_ROW = -1
 };

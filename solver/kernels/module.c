@@ -85,6 +85,8 @@ sample_item (const struct sample_args *a, int32_t item)
         for (int32_t q = 0; q < m->block; q++)
           {
             const int32_t column = m->columns[k] - m->base;
+            if (m->offsets[column + 1] - m->offsets[column] > LONG_ROW)
+              break;
             const double here = element (m, row, column, p, q), mirror = element (m, column, row, q, p);
             const double scale = __builtin_fabs (here) + __builtin_fabs (element (m, row, row, p, p));
             unsymmetric += __builtin_fabs (here - mirror) > 1e-10 * scale;

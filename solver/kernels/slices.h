@@ -88,13 +88,14 @@ add_products (int32_t b, real *restrict sum, const real *tiles, int32_t count, c
               const int32_t *columns, bool streams)
 {
   const int32_t lanes = b > 1 ? LANES_AT_ONCE : LANES;
+  const int32_t ahead = larger (b * b * LANES, PREFETCH_DISTANCE / sizeof (real));
   for (int64_t k = 0; k < count; k++)
     for (int32_t first = 0; first < LANES; first += lanes)
       {
         const real *tile = tile_of (tiles, b, k);
         const int32_t *positions = gathers ? columns + k * LANES + first : NULL;
         if (b > 1 && streams)
-          PREFETCH (tile + b * b * first + PREFETCH_DISTANCE / sizeof (real), sizeof (real) * b * b * lanes);
+          PREFETCH (tile + b * b * first + ahead, sizeof (real) * b * b * lanes);
         if (b > 1 && gathers)
           PREFETCH (positions + 4 * LANES, sizeof (int32_t) * lanes);
         add_product (b, lanes, sum + first, tile + first, gathers ? x : x + first, gathers, positions);

@@ -28,7 +28,6 @@
 
 enum
 {
-
   LANES_AT_ONCE = LANES,
   PREFETCH_DISTANCE = 0,
   WAVES_PER_GROUP = 4,
@@ -100,11 +99,10 @@ plan_launch (struct schedule *schedule)
 
 enum
 {
-  SLICES_PER_BARRIER = 16, /* For each thread.  */
-
-  LANES_AT_ONCE = 16,
-  PREFETCH_DISTANCE = 6400,
-  SERIAL_COST = 512 /* For less than this a stage, threads cost more than they gain.  */
+  SLICES_PER_BARRIER = 16,  /* For each thread.  */
+  LANES_AT_ONCE = 16,       /* Between prefetches.  */
+  PREFETCH_DISTANCE = 6400, /* Bytes.  */
+  SERIAL_COST = 512         /* For less than this a stage, threads cost more than they gain.  */
 };
 
 /* More colours make a stronger factorisation, but each ends in a barrier.  */
@@ -112,7 +110,7 @@ static inline int32_t
 choose_colours (int32_t slices)
 {
   const int32_t affordable = slices / (SLICES_PER_BARRIER * omp_get_max_threads ());
-  return affordable < 16 ? 16 : affordable > 128 ? 128 : affordable;
+  return affordable < 16 ? 16 : affordable > 512 ? 512 : affordable;
 }
 
 /* A breakdown must come back as a status, even if the program has its threads trap on NaN.  */

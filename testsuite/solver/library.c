@@ -162,6 +162,30 @@ test_complete_factorisation (void)
   CHECK (solve_in_form (&a, (struct form){ GCNSOLVE_BSR_COLUMN_MAJOR, .is_shuffled = true }, options).iterations == 1);
 }
 
+/* A first row and column that are full, as a global constraint makes them, are too long to be eliminated with.  */
+static void
+test_full_row (void)
+{
+  enum
+  {
+    N = 20000
+  };
+  static int64_t offsets[N + 1];
+  static int32_t columns[3 * N];
+  static double values[3 * N];
+  for (int32_t i = 0, count = 0; i < N; offsets[++i] = count)
+    for (int32_t j = 0; j < N; j += i ? (j ? N : i) : 1)
+      {
+        columns[count] = j;
+        values[count++] = i == j ? 2 : random_value () / 1000;
+      }
+  const struct sparse a = { N, N, 1, 0, offsets, columns, values };
+  solve_in_form (&a, plain_blocks, (struct gcnsolve_options){ 0 });
+  for (int preconditioner = GCNSOLVE_DILU; preconditioner <= GCNSOLVE_ILU0; preconditioner++)
+    solve_in_form (&a, plain_blocks,
+                   (struct gcnsolve_options){ .preconditioner = preconditioner, .precision = GCNSOLVE_SINGLE });
+}
+
 static void
 test_updates (void)
 {
@@ -399,6 +423,7 @@ static const struct
   { "random-methods", test_random_methods },
   { "strength", test_strength },
   { "complete-factorisation", test_complete_factorisation },
+  { "full-row", test_full_row },
   { "updates", test_updates },
   { "device-pointers", test_device_pointers },
   { "awkward-systems", test_awkward_systems },
