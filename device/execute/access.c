@@ -36,7 +36,7 @@ access_find (struct wave *wave, uint64_t address, struct mapping *mapping)
         *mapping = executor->recent[i];
         return true;
       }
-  if (!space_find (executor->processor->space, address, mapping))
+  if (!space_find_data (executor->processor->space, address, mapping))
     return false;
   executor->recent[executor->next_recent++ % RECENT_MAPPINGS] = *mapping;
   return true;

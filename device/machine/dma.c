@@ -12,7 +12,7 @@ void *
 dma_reach (struct gpu *gpu, uint64_t address, uint64_t size, bool is_write, struct fault *fault)
 {
   struct mapping mapping;
-  const bool starts_mapped = space_find (gpu->space, address, &mapping) && (mapping.writable || !is_write);
+  const bool starts_mapped = space_find_data (gpu->space, address, &mapping) && (mapping.writable || !is_write);
   if (starts_mapped && size <= mapping.size - (address - mapping.address))
     return mapping.host + (address - mapping.address);
   *fault = (struct fault){ .kind = FAULT_MEMORY,

@@ -96,7 +96,13 @@ space_find (struct space *space, uint64_t address, struct mapping *found)
   if (mapping)
     *found = *mapping;
   pthread_rwlock_unlock (&space->lock);
-  return mapping || (space->fallback && space->fallback (address, found));
+  return mapping != NULL;
+}
+
+bool
+space_find_data (struct space *space, uint64_t address, struct mapping *found)
+{
+  return space_find (space, address, found) || (space->fallback && space->fallback (address, found));
 }
 
 void

@@ -28,7 +28,8 @@ bool space_unmap (struct space *space, uint64_t address);
 /* The mapping that holds ADDRESS.  */
 bool space_find (struct space *space, uint64_t address, struct mapping *found);
 
-/* Have space_find ask FALLBACK about addresses that no mapping holds.  Call this before the space is used.  */
+/* For data, but not code: the same or, failing that, what the fallback finds.  Set that before the space is used.  */
+bool space_find_data (struct space *space, uint64_t address, struct mapping *found);
 void space_set_fallback (struct space *space, bool (*fallback) (uint64_t address, struct mapping *found));
 
 /* Make holders of cached look-ups drop them all, as the fallback's answers have changed.  */

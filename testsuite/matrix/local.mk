@@ -1,7 +1,7 @@
 # make check-matrix: this very build under Debian 13's libgomp 14, with programs from GCC 12, 13 and 14; then a native
 # build there.  Takes root's rights.  Each part is also a target of its own.
 ROOTS = $(abs_builddir)/roots
-MATRIX_TESTS = offload plugin matrix user-cases
+MATRIX_TESTS = offload plugin matrix user-cases hsa/unified.exp
 MATRIX_ARCHS = gfx90a gfx900 gfx908 gfx1030 gfx1100
 CLEAN_DIRS += testsuite/results-matrix debian13-build
 
