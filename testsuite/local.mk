@@ -38,3 +38,5 @@ include testsuite/hsa/local.mk
 include testsuite/tools/local.mk
 include testsuite/plugin/local.mk
 include testsuite/solver/local.mk
+include testsuite/fuzz/local.mk
+include testsuite/installed/local.mk

@@ -6,6 +6,7 @@
 
 #include <dlfcn.h>
 #include <err.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -93,4 +94,15 @@ devices_find (const struct device_list *list, const struct gcn_arch *arch, struc
     if (device->arch && (!arch || gcn_arch_check (device->arch, arch, err)))
       return device;
   return NULL;
+}
+
+void
+devices_pose_for (const struct gcn_arch *code)
+{
+  const struct gcn_arch *arch = code;
+  for (size_t i = 0; gcn_arch_is_generic (arch) && i < gcn_arch_count; i++)
+    if (gcn_arch_runs (&gcn_archs[i], code))
+      arch = &gcn_archs[i];
+  if (!environment_value ("SOFTGCN_ARCH"))
+    setenv ("SOFTGCN_ARCH", arch->name, 1);
 }

@@ -30,3 +30,6 @@ const struct device_list *devices_list (enum gcn_device_kind kind);
 
 /* The first device that runs code for ARCH, or any code if that is NULL; NULL with the cause and its fix if none.  */
 const struct device *devices_find (const struct device_list *list, const struct gcn_arch *arch, struct gcn_error *err);
+
+/* Unless the user has chosen a processor for the software device, choose one that runs CODE.  */
+void devices_pose_for (const struct gcn_arch *code);

@@ -18,6 +18,7 @@
 #include <unistd.h>
 
 #define SHIM_LIBRARY "libgomp-shim.so.0"
+#define SYSTEM_SWITCH "/etc/ld.so.conf.d/00-gomp-gcn.conf"
 #define KMT_LIBRARY "kmt/libhsakmt.so.1"
 
 struct choice
@@ -100,8 +101,8 @@ use_soft (const struct run_options *options, const struct choice *choice)
 {
   if (options->arch)
     set ("SOFTGCN_ARCH", options->arch->name);
-  else if (choice->code && !environment_value ("SOFTGCN_ARCH"))
-    set ("SOFTGCN_ARCH", choice->code->name);
+  else if (choice->code)
+    devices_pose_for (choice->code);
   if (options->devices)
     set_and_free ("SOFTGCN_DEVICES", text_of ("%u", options->devices));
   if (options->rocr)
@@ -123,9 +124,9 @@ use_soft (const struct run_options *options, const struct choice *choice)
   set ("GCN_DEVICE", options->kind == GCN_DEVICE_AUTO ? "auto" : "soft");
 }
 
-/* Take our plugin off the loader's path, where a module file or an outer gcn-run may have put it.  */
+/* A module file or an outer gcn-run may have put our plugin on the loader's path.  */
 static void
-use_stock_plugin (void)
+hide_our_plugin (void)
 {
   const char *path = environment_value ("LD_LIBRARY_PATH");
   if (!path)
@@ -144,6 +145,21 @@ use_stock_plugin (void)
         *colon = '\0';
     }
   free (entries);
+}
+
+/* If ours has been made the system's, the loader's cache names it, and only LD_LIBRARY_PATH comes before that.  */
+static void
+use_stock_plugin (void)
+{
+  hide_our_plugin ();
+  if (access (SYSTEM_SWITCH, F_OK) != 0)
+    return;
+  char *directory = layout_stock_plugin_directory ();
+  if (!directory)
+    errx (EXIT_TOOL_FAILED, "--stock needs GCC's " GCN_PLUGIN_LIBRARY " (Debian and Ubuntu: libgomp-plugin-amdgcn1)");
+  const char *rest = environment_value ("LD_LIBRARY_PATH");
+  set_and_free ("LD_LIBRARY_PATH", text_of ("%s%s%s", rest ? rest : "", rest ? ":" : "", directory));
+  free (directory);
 }
 
 static void

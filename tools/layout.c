@@ -1,9 +1,13 @@
 #include "tools/layout.h"
 
+#include "common/hsa-library.h"
 #include "tools/support.h"
 
+#include <dlfcn.h>
+#include <gnu/libc-version.h>
 #include <libgen.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 const char *
@@ -40,5 +44,20 @@ layout_library (const char *name)
         return path;
       free (path);
     }
+  return NULL;
+}
+
+/* A distribution puts it beside libc.  */
+char *
+layout_stock_plugin_directory (void)
+{
+  Dl_info libc;
+  if (!dladdr ((void *)gnu_get_libc_version, &libc))
+    return NULL;
+  const int length = (int)(strrchr (libc.dli_fname, '/') - libc.dli_fname);
+  char *plugin = text_of ("%.*s/" GCN_PLUGIN_LIBRARY, length, libc.dli_fname);
+  if (access (plugin, F_OK) == 0)
+    return dirname (plugin);
+  free (plugin);
   return NULL;
 }

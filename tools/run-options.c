@@ -46,11 +46,12 @@ static const struct gcn_arch *
 parse_arch (const char *name, const struct argp_state *state)
 {
   const struct gcn_arch *arch = gcn_arch_by_name (name);
-  if (arch)
+  if (arch && !gcn_arch_is_generic (arch))
     return arch;
   fprintf (stderr, "%s: --arch is \"%s\", but must be one of:", state->name, name);
   for (size_t i = 0; i < gcn_arch_count; i++)
-    fprintf (stderr, " %s", gcn_archs[i].name);
+    if (!gcn_arch_is_generic (&gcn_archs[i]))
+      fprintf (stderr, " %s", gcn_archs[i].name);
   fputc ('\n', stderr);
   exit (EXIT_TOOL_FAILED);
 }

@@ -14,7 +14,7 @@
 struct image_survey
 {
   json_t *images;
-  const struct gcn_arch *arch; /* Of the first.  */
+  const struct gcn_arch *arch; /* What a device must run.  */
   bool usable;
   struct gcn_error problem;
 };
@@ -108,7 +108,8 @@ note_image (const struct gcn_code_object *object, void *data)
 {
   static const char *const features[] = { "unsupported", "any", "off", "on" };
   struct image_survey *found = data;
-  if (!found->arch)
+  /* Keep the choosier of two processors.  */
+  if (!found->arch || (object->arch && gcn_arch_runs (object->arch, found->arch)))
     found->arch = object->arch;
   if (!object->arch)
     found->usable = gcn_fail (&found->problem,
@@ -141,7 +142,7 @@ choose (const struct gcn_arch *arch, const struct device_list *gpus, struct gcn_
 {
   if (devices_find (gpus, arch, problem))
     return "gpu";
-  setenv ("SOFTGCN_ARCH", environment_value ("SOFTGCN_ARCH") ? getenv ("SOFTGCN_ARCH") : arch->name, 1);
+  devices_pose_for (arch);
   struct gcn_error soft_problem;
   if (devices_find (devices_list (GCN_DEVICE_SOFT), arch, &soft_problem))
     return "software";
