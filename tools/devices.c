@@ -99,10 +99,6 @@ devices_find (const struct device_list *list, const struct gcn_arch *arch, struc
 void
 devices_pose_for (const struct gcn_arch *code)
 {
-  const struct gcn_arch *arch = code;
-  for (size_t i = 0; gcn_arch_is_generic (arch) && i < gcn_arch_count; i++)
-    if (gcn_arch_runs (&gcn_archs[i], code))
-      arch = &gcn_archs[i];
   if (!environment_value ("SOFTGCN_ARCH"))
-    setenv ("SOFTGCN_ARCH", arch->name, 1);
+    setenv ("SOFTGCN_ARCH", code->name, 1);
 }

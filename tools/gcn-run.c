@@ -100,7 +100,7 @@ static void
 use_soft (const struct run_options *options, const struct choice *choice)
 {
   if (options->arch)
-    set ("SOFTGCN_ARCH", options->arch->name);
+    set ("SOFTGCN_ARCH", options->arch);
   else if (choice->code)
     devices_pose_for (choice->code);
   if (options->devices)

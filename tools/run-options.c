@@ -6,7 +6,9 @@
 
 #include <argp.h>
 #include <err.h>
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum
 {
@@ -42,18 +44,26 @@ static const struct argp_option option_table[] = {
   { 0 },
 };
 
-static const struct gcn_arch *
-parse_arch (const char *name, const struct argp_state *state)
+static void
+check_arch (const char *name)
 {
-  const struct gcn_arch *arch = gcn_arch_by_name (name);
-  if (arch && !gcn_arch_is_generic (arch))
-    return arch;
-  fprintf (stderr, "%s: --arch is \"%s\", but must be one of:", state->name, name);
+  if (gcn_arch_by_name (name))
+    return;
+  fprintf (stderr, "%s: --arch is \"%s\", but must be one of:", program_invocation_short_name, name);
   for (size_t i = 0; i < gcn_arch_count; i++)
-    if (!gcn_arch_is_generic (&gcn_archs[i]))
-      fprintf (stderr, " %s", gcn_archs[i].name);
+    fprintf (stderr, " %s", gcn_archs[i].name);
   fputc ('\n', stderr);
   exit (EXIT_TOOL_FAILED);
+}
+
+/* NAME[:MODE]...[,NAME...].  The device itself checks the modes.  */
+static void
+check_arch_list (const char *text)
+{
+  char *list = text_of ("%s", text);
+  for (char *rest = list, *entry; (entry = strsep (&rest, ","));)
+    check_arch (strsep (&entry, ":"));
+  free (list);
 }
 
 static unsigned
@@ -98,7 +108,8 @@ parse_option (int key, char *arg, struct argp_state *state)
       break;
     case OPTION_ARCH:
       options->soft_option = "--arch";
-      options->arch = parse_arch (arg, state);
+      check_arch_list (arg);
+      options->arch = arg;
       break;
     case OPTION_DEVICES:
       options->soft_option = "--devices";
