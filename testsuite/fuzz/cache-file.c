@@ -31,7 +31,7 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
   if (!store.directory)
     {
       REQUIRE (getenv ("XDG_CACHE_HOME") && jit_store_init (&store, &error));
-      jit_store_open (&store, "/proc/self/exe");
+      jit_store_open (&store, "/proc/self/exe", 0);
       REQUIRE (store.directory);
     }
   if (size < 3)
