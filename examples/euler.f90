@@ -48,7 +48,7 @@ program euler
     state = state + change
     call assemble()
   end do
-  print '(a, f0.1)', 'time of block Jacobi over that of the default: ', seconds(1) / seconds(2)
+  print '(a, f6.1)', 'time of block Jacobi over that of the default:', seconds(1) / seconds(2)
   call gcnsolve_destroy(jacobi)
   call gcnsolve_destroy(solver)
 

@@ -55,8 +55,8 @@ weigh_row (const struct bsr *m, int32_t row, uint8_t *strength, float *scale, do
   const double factor = strongest != 0 ? 255 / strongest : 0;
   EACH_ENTRY (m, row, k)
     {
-      const double weight = (m->block == 1 ? m->values[k] : sqrt (block_size_squared (m, row, k))) * factor;
-      strength[k] = weight > 0 && weight < 255.5 ? (uint8_t)(weight + 0.5) : 0;
+      const double weight = (m->block == 1 ? m->values[k] : sqrt (block_size_squared (m, row, k))) * factor + 0.5;
+      strength[k] = weight > 0 && weight < 256 ? (uint8_t)weight : 0;
     }
 }
 

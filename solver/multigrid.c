@@ -58,10 +58,10 @@ add_grid (struct multigrid *mg, const struct matrix *m, const int32_t *order)
   if (groups.count == 0 || groups.count > 0.6 * host.rows)
     return false;
   merge_pattern (context, FOR_SETUP, &host, &groups, host.block, &grid->sums);
-  const struct bsr *pattern = &grid->sums.matrix.host;
+  const struct bsr pattern = grid->sums.matrix.host;
   const bool is_last = groups.count * host.block <= MOST_UNKNOWNS_TO_INVERT;
   grid->level = (struct level){ .context = context, .kernels = fine->level.kernels };
-  level_analyse (&grid->level, pattern, NULL, is_last ? ONE_COLOUR : smoother_colouring (mg->is_symmetric));
+  level_analyse (&grid->level, &pattern, NULL, is_last ? ONE_COLOUR : smoother_colouring (mg->is_symmetric));
   link_grids (context, &fine->level.layout, &groups, grid);
   fine->defect = new_vector (&fine->level);
   grid->rhs = new_vector (&grid->level);
@@ -71,7 +71,7 @@ add_grid (struct multigrid *mg, const struct matrix *m, const int32_t *order)
     {
       const size_t size = (size_t)dense_size (grid);
       mg->inverse = device_allocate (context, FOR_METHOD, grid->level.kernels->real_size * size * size);
-      direct_analyse (context, &mg->coarsest, pattern);
+      direct_analyse (context, &mg->coarsest, &pattern);
     }
   else
     level_allocate (&grid->level, GCNSOLVE_GAUSS_SEIDEL, true);
