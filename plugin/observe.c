@@ -55,6 +55,7 @@ static const struct
 };
 
 static struct gcn_shim_hooks shim;
+static __thread bool muted;
 
 void
 gcn_observers_find (void)
@@ -147,12 +148,12 @@ gcn_event_end (struct gcn_event *event, const struct gcn_launch *launch)
   shim.end (event);
 }
 
-/* A tool may leave a pointer in a start event, and gets it back in the end event.  A free may come in between.  */
+/* A tool may leave a pointer in a start event, and gets it back in the end event.  */
 static void
 dispatch (const struct acc_thread *thread, struct acc_event_info *info)
 {
   static __thread void *tool_info;
-  if (!thread->callbacks_enabled)
+  if (muted || !thread->callbacks_enabled)
     return;
   const bool paired = info->event_type >= ACC_LAUNCH_START, starts = paired && info->event_type % 2 == 0;
   info->tool_info = paired && !starts ? tool_info : NULL;
@@ -171,13 +172,15 @@ profile (const struct gcn_event *event, int32_t type)
   if (!thread)
     return;
   const bool launch = event->kind == GCN_EVENT_LAUNCH;
+  /* GCC's plugin gives no size for a free, and GCC's tests insist on that.  */
+  const size_t bytes = event->kind == GCN_EVENT_FREE ? 0 : event->bytes;
   struct acc_event_info info
       = { .event_type = type,
           .valid_bytes = sizeof info,
           .parent_construct = ACC_CONSTRUCT_PARALLEL,
           .implicit = 1,
           .name = event->kernel,
-          .details = { launch ? event->teams : event->bytes, launch ? event->threads : (uintptr_t)event->host,
+          .details = { launch ? event->teams : bytes, launch ? event->threads : (uintptr_t)event->host,
                        launch ? GCN_LANES : (uintptr_t)event->address } };
   dispatch (thread, &info);
 }
@@ -203,4 +206,12 @@ gcn_profile_wait (bool over)
                                  .parent_construct = ACC_CONSTRUCT_WAIT };
   if (thread)
     dispatch (thread, &info);
+}
+
+void
+gcn_call_unprofiled (void (*function) (void *), void *data)
+{
+  muted = true;
+  function (data);
+  muted = false;
 }

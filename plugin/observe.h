@@ -31,3 +31,7 @@ void gcn_event_end (struct gcn_event *event, const struct gcn_launch *launch);
 void gcn_profile_before (const struct gcn_event *event);
 void gcn_profile_after (const struct gcn_event *event);
 void gcn_profile_wait (bool over);
+
+/* Call a stream's callback.  What it frees has nothing to do with the construct that this thread happens to be in, so
+   tools hear nothing.  */
+void gcn_call_unprofiled (void (*function) (void *), void *data);

@@ -176,7 +176,7 @@ retire (struct gcn_stream *stream, struct gcn_work *work)
   if (work->function)
     {
       pthread_mutex_unlock (&stream->streams->lock);
-      work->function (work->data);
+      gcn_call_unprofiled (work->function, work->data);
       pthread_mutex_lock (&stream->streams->lock);
     }
   if (stream->blocked == work)

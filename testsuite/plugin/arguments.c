@@ -17,7 +17,7 @@
 ALL (DECLARE)
 
 static int
-add_all (int queue)
+add_all (int queue) // NOLINT(readability-function-size): a statement for each argument.
 {
   int sum = 0;
 #pragma acc serial copy(sum) async(queue)

@@ -1,4 +1,4 @@
-/* An OpenMP program and OpenACC libraries on one device.  The arguments are a scenario and two libraries.  */
+/* An OpenMP program and offloading libraries on one device.  The arguments are a scenario and two libraries.  */
 #include "layer.h"
 #include "scenario.h"
 
@@ -17,11 +17,12 @@ static int
 program_step (void)
 {
   int result = 0;
+  const int number = omp_get_default_device ();
 #pragma omp target map(from : result) thread_limit(1)
   {
     if (!cell)
       cell = calloc (1, sizeof *cell);
-    result = (counter++ + 10 * (*cell)++) * ON_DEVICE;
+    result = (counter++ + 10 * (*cell)++) * (ON_DEVICE && omp_get_device_num () == number);
   }
   return result;
 }
