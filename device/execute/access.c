@@ -122,6 +122,14 @@ refuse (struct wave *wave, uint64_t site, uint64_t address, uint32_t lane)
   wave_fault (wave, instruction, fault, "%s of %" PRIu32 " bytes at 0x%" PRIx64, verb, bytes, address);
 }
 
+static void
+overflow (struct ir_port *port, uint64_t site)
+{
+  struct wave *wave = wave_of (port);
+  wave_fault (wave, port->code_address + ir_site_offset (site), (struct fault){ .kind = FAULT_STACK },
+              "a frame that ends past a stack of %" PRIu32 " bytes", wave->executor->run->kernel.stack_size);
+}
+
 static bool
 in_window (const struct ir_window *window, uint64_t address)
 {
@@ -324,6 +332,7 @@ access_init_port (struct ir_port *port)
 {
   port->translate = translate;
   port->cover = cover;
+  port->overflow = overflow;
   port->transfer = transfer;
   port->transfer_run = transfer_run;
   port->atomic = atomic;

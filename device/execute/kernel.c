@@ -22,7 +22,8 @@ enum
   WANTS_WAVE_OFFSET = 1 << 0, /* Of RSRC2.  */
   WANTS_GROUP_X = 1 << 7,
   WANTS_GROUP_INFO = 1 << 10,
-  WAVE32 = 1 << 10 /* Of the properties.  */
+  WAVE32 = 1 << 10,    /* Of the properties.  */
+  GCC_PROPERTIES = 0xe /* The packet, the queue and the arguments.  */
 };
 
 #define REFUSE(fault, ...) (snprintf ((fault)->what, sizeof (fault)->what, __VA_ARGS__), false)
@@ -53,18 +54,47 @@ check_sizes (struct kernel *kernel, const struct dispatch *dispatch, struct faul
   return true;
 }
 
+static bool
+read_memory (struct space *space, uint64_t address, void *copy, uint64_t size)
+{
+  struct mapping mapping;
+  if (!space_find (space, address, &mapping) || mapping.address + mapping.size - address < size)
+    return false;
+  if (copy)
+    memcpy (copy, mapping.host + (address - mapping.address), size);
+  return true;
+}
+
+/* A kernel of GCC 13 or later is told of a block of stacks in its arguments.  */
+static void
+find_stacks (struct kernel *kernel, struct space *space)
+{
+  const struct dispatch *dispatch = kernel->dispatch;
+  struct
+  {
+    uint64_t others[5], stacks;
+    uint32_t arena_size, stack_size;
+  } arguments;
+  kernel->stack_size = dispatch->private_segment_size * IR_LANES;
+  if (kernel->stack_size == 0 && kernel->properties == GCC_PROPERTIES && dispatch->group_size[0] == 1
+      && dispatch->group_size[1] == IR_LANES
+      && read_memory (space, dispatch->kernarg_address, &arguments, sizeof arguments)
+      && read_memory (space, arguments.stacks, NULL,
+                      kernel->group_count * dispatch->group_size[2] * arguments.stack_size))
+    {
+      kernel->own_stacks = arguments.stacks;
+      kernel->stack_size = arguments.stack_size;
+    }
+}
+
 bool
 kernel_prepare (struct kernel *kernel, const struct dispatch *dispatch, const struct gcn_arch *arch,
                 struct space *space, struct fault *fault)
 {
   *fault = (struct fault){ .kind = FAULT_DISPATCH, .address = dispatch->kernel_object };
   struct descriptor descriptor;
-  struct mapping mapping;
-  if (!space_find (space, dispatch->kernel_object, &mapping)
-      || mapping.address + mapping.size - dispatch->kernel_object < sizeof descriptor)
+  if (!read_memory (space, dispatch->kernel_object, &descriptor, sizeof descriptor))
     return REFUSE (fault, "a kernel descriptor at 0x%" PRIx64 ", which is not mapped", dispatch->kernel_object);
-  memcpy (&descriptor, mapping.host + (dispatch->kernel_object - mapping.address), sizeof descriptor);
-
   if (descriptor.resources1 & ROUNDING_MODES)
     return REFUSE (fault, "a rounding mode other than to nearest, which the software device lacks");
   if (descriptor.properties & WAVE32)
@@ -75,7 +105,10 @@ kernel_prepare (struct kernel *kernel, const struct dispatch *dispatch, const st
                              .resources = descriptor.resources2,
                              .properties = descriptor.properties,
                              .packed_ids = arch->generation >= GCN_GFX11 || gcn_has_unified_registers (arch) };
-  return check_sizes (kernel, dispatch, fault);
+  if (!check_sizes (kernel, dispatch, fault))
+    return false;
+  find_stacks (kernel, space);
+  return true;
 }
 
 void
@@ -175,6 +208,10 @@ kernel_start_wave (const struct kernel *kernel, const uint32_t group[3], const s
 
   set_work_item_ids (kernel, layout, index, state);
   state->scalar[LIFT_LDS_APERTURE].value = kernel->dispatch->lds_aperture >> 32;
+
+  const uint64_t stacks_so_far = (uint64_t)group[0] * kernel->dispatch->group_size[2] + index + 1;
+  set_scalars (state, LIFT_STACK_LIMIT, 2, kernel->own_stacks + stacks_so_far * kernel->stack_size + 1);
+  state->scalar[LIFT_STACK_REACH].value = kernel->own_stacks && kernel->stack_size ? INT32_MAX : 0;
 
   const uint32_t lanes = layout->items - index * IR_LANES;
   if (lanes >= IR_LANES)

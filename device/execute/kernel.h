@@ -18,7 +18,9 @@ struct kernel
   uint64_t entry;
   uint32_t resources; /* COMPUTE_PGM_RSRC2.  */
   uint16_t properties;
-  bool packed_ids; /* All three work-item ids arrive in v0.  */
+  bool packed_ids;     /* All three work-item ids arrive in v0.  */
+  uint64_t own_stacks; /* Where the kernel keeps its stacks, if not in the private segment.  */
+  uint32_t stack_size; /* Of a wave, in either place.  */
   uint32_t groups[3];
   uint64_t group_count;
 };

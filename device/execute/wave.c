@@ -31,6 +31,7 @@ wave_fault (struct wave *wave, uint64_t address, struct fault fault, const char 
       vsnprintf (fault.what, sizeof fault.what, format, args);
       va_end (args);
       wave_locate (wave, address, &fault);
+      fault.stack_size = run->kernel.stack_size;
       *run->fault = fault;
     }
   longjmp (wave->executor->on_fault, 1);

@@ -142,6 +142,10 @@ run_scalar (const struct ir_node *node, const union interp_value *values, uint64
     case UNTYPED (IR_FENCE):
       guest_fence ();
       return 0;
+    case UNTYPED (IR_OVERFLOW_IF):
+      if (ARG (0))
+        port->overflow (port, ir_site (0, node, 0));
+      return 0;
     case UNTYPED (IR_CLOCK):
       return port->clock (node->imm);
     default:

@@ -12,7 +12,7 @@ enum
 {
   IR_LANES = 64,
   IR_VECTOR_REGISTERS = 512,
-  IR_SCALAR_REGISTERS = 130,
+  IR_SCALAR_REGISTERS = 134,
   IR_MAX_NODES = 8192
 };
 
@@ -91,7 +91,8 @@ enum ir_op
   IR_STORE,
   IR_ATOMIC,
   IR_FENCE,
-  IR_CLOCK, /* Ticks at IMM MHz.  */
+  IR_OVERFLOW_IF, /* Fault if the flag says that the stack has overflowed.  */
+  IR_CLOCK,       /* Ticks at IMM MHz.  */
   IR_PUT,
   IR_PUT_VECTOR,
 

@@ -70,6 +70,9 @@ struct ir_port
   /* Likewise, returns the host address of BYTES bytes, which may be fewer than the window is for; or NULL.  */
   uint8_t *(*cover) (struct ir_port *port, uint64_t site, uint64_t offset, uint64_t bytes);
 
+  /* Does not return.  */
+  void (*overflow) (struct ir_port *port, uint64_t site);
+
   /* Load or store the lanes of MASK.  DATA has 8 bytes a lane for accesses of 8 bytes, else 4.  RUN_WINDOW, unless 0,
      is moved to where the first lane went.  */
   void (*transfer) (struct ir_port *port, uint64_t site, const uint64_t *addresses, uint64_t mask, void *data,

@@ -6,7 +6,8 @@
 
 enum
 {
-  MAX_SIZE = 4 * GCN_MAX_WORDS
+  MAX_SIZE = 4 * GCN_MAX_WORDS,
+  GCC_STACK_POINTER = 16
 };
 
 /* Parallel to gcn_opcodes.  */
@@ -83,9 +84,24 @@ lift_instructions (struct lifter *l, const struct gcn_arch *arch, enum lift_vari
   return l->offset;
 }
 
+/* From GCC 13 on, the stacks of all waves are one block of ordinary memory, so no access shows an overflow.  */
+static void
+check_stack_pointer (struct lifter *l)
+{
+  struct ir_builder *b = l->b;
+  const ir_ref written = b->scalar[GCC_STACK_POINTER];
+  if (!written || b->nodes[written].op == IR_SUB)
+    return;
+  const ir_ref limit = ir_get_word (b, ir_scalar_word (LIFT_STACK_LIMIT), true);
+  const ir_ref excess = ir_op2 (b, IR_SUB, lift_read (l, GCC_STACK_POINTER, GCN_U64), limit);
+  const ir_ref overflowed = ir_op2 (b, IR_LT_U, excess, ir_zero_extend (b, ir_get_scalar (b, LIFT_STACK_REACH)));
+  ir_intern (b, (struct ir_node){ .op = IR_OVERFLOW_IF, .arg = { overflowed } });
+}
+
 static struct ir_block *
 finish (struct lifter *l)
 {
+  check_stack_pointer (l);
   enum lift_variant variant = LIFT_EXEC_ANY;
   const ir_ref exec = lift_read (l, GCN_EXEC, GCN_U64);
   for (enum lift_variant known = LIFT_EXEC_FIRST_LANE; known <= LIFT_EXEC_ALL_LANES; known++)

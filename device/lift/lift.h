@@ -16,7 +16,10 @@ enum lift_variant
 enum
 {
   LIFT_SCC = 128,
-  LIFT_LDS_APERTURE /* The upper half of the flat address of LDS.  */
+  LIFT_LDS_APERTURE, /* The upper half of the flat address of LDS.  */
+  /* The stack has overflowed if GCC's stack pointer is less than REACH past the pair LIMIT.  */
+  LIFT_STACK_LIMIT,
+  LIFT_STACK_REACH = LIFT_STACK_LIMIT + 2
 };
 
 /* Lift the block that starts at CODE, of which SIZE bytes can be read.  B is scratch space.  Returns a block from

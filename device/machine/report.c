@@ -180,7 +180,7 @@ print_advice (FILE *out, struct gpu *gpu, const hsa_kernel_dispatch_packet_t *ke
         out,
         "  Each thread has %" PRIu64 " bytes of stack.  Use smaller local arrays or less recursion, or ask for "
         "more:\n  link with -foffload-options=-mstack-size=BYTES or, with gomp-gcn's plugin, set GCN_STACK_SIZE.\n",
-        (uint64_t)kernel->private_segment_size * 64);
+        (uint64_t)fault->stack_size);
   else if (fault->kind == FAULT_LDS && kernel)
     fprintf (out, "  Each team has %u bytes of LDS.\n", kernel->group_segment_size);
 }

@@ -238,11 +238,26 @@ compare_swap (struct emitter *e, const struct ir_node *node, LLVMValueRef data)
   return BUILD (ExtractValue, outcome, 0);
 }
 
+static LLVMValueRef
+overflow_if (struct emitter *e, const struct ir_node *node)
+{
+  LLVMValueRef fits = BUILD (Not, as_condition (e, value_of (e, node->arg[0])));
+  LLVMBasicBlockRef overflow = new_block (e), after = new_block (e);
+  branch_likely (e, fits, after, overflow);
+  LLVMPositionBuilderAtEnd (e->builder, overflow);
+  CALL_PORT (NULL, overflow, e->port, site (e, node, 0));
+  LLVMBuildUnreachable (e->builder);
+  LLVMPositionBuilderAtEnd (e->builder, after);
+  return NULL;
+}
+
 LLVMValueRef
 emit_effect (struct emitter *e, const struct ir_node *node)
 {
   if (node->op == IR_FENCE)
     return BUILD (Fence, LLVMAtomicOrderingSequentiallyConsistent, false);
+  if (node->op == IR_OVERFLOW_IF)
+    return overflow_if (e, node);
   if (node->op == IR_CLOCK)
     return CALL_PORT (e->i64, clock, constant (e->i64, node->imm));
 
