@@ -6,8 +6,8 @@ struct run_options
 {
   enum gcn_device_kind kind;
   const char *soft_option; /* An option that needs the software device, if any was given.  */
-  const char *arch; /* As for SOFTGCN_ARCH.  */
-  unsigned devices; /* 0 if not given.  */
+  const char *arch;        /* As for SOFTGCN_ARCH.  */
+  unsigned devices;        /* 0 if not given.  */
   bool stock, rocr, quiet, bind_rank, shim, trace, profile;
   const char *profile_file;
   char **command;
