@@ -67,11 +67,7 @@ gcn_launches_init (struct gcn_device *device, hsa_amd_memory_pool_t kernarg_pool
 static void
 release_resources (struct gcn_launch *launch)
 {
-  if (launch->workspace.arenas || launch->workspace.stacks)
-    {
-      gcn_workspace_release (&launch->workspace, device_of (launch));
-      device_of (launch)->launches.workspaces--;
-    }
+  gcn_workspace_release (&launch->workspace, device_of (launch));
   if (launch->large_table)
     gcn_memory_free (&device_of (launch)->memory, launch->large_table, NULL);
   gcn_buffer_release (launch->frame);
@@ -94,26 +90,16 @@ wanted_stack_size (const struct gcn_launch *launch)
   return roundup (MAX (launch->kernel->executable->stack_size, gcn_options.stack_size), PRIVATE_UNIT);
 }
 
-static enum gcn_state
-create_workspace (struct gcn_launch *launch, struct gcn_error *err)
+static bool
+size_workspace (struct gcn_launch *launch, struct gcn_error *err)
 {
-  struct gcn_launches *launches = &device_of (launch)->launches;
-  struct gcn_workspace *workspace = &launch->workspace;
   const uint64_t stack_size = wanted_stack_size (launch);
-  if (has_private_stack (launch) && stack_size > MAX_PRIVATE_SIZE)
-    {
-      gcn_fail (err, "GCN_STACK_SIZE can be at most 8191K for %s, whose stacks are the hardware's",
-                launch->kernel->name);
-      return GCN_FAILED;
-    }
-  workspace->arena_size = launch->grid.openmp ? launch->kernel->executable->arena_size : 0;
+  launch->workspace.arena_size = launch->grid.openmp ? launch->kernel->executable->arena_size : 0;
   if (!has_private_stack (launch))
-    workspace->stack_size = (uint32_t)(stack_size ? stack_size : DEFAULT_STACK_SIZE);
-  const enum gcn_state state
-      = gcn_workspace_create (workspace, launch->kernel, &launch->grid, launches->workspaces > 0, err);
-  if (workspace->arenas || workspace->stacks)
-    launches->workspaces++;
-  return state;
+    launch->workspace.stack_size = (uint32_t)(stack_size ? stack_size : DEFAULT_STACK_SIZE);
+  return !has_private_stack (launch) || stack_size <= MAX_PRIVATE_SIZE
+         || gcn_fail (err, "GCN_STACK_SIZE can be at most 8191K for %s, whose stacks are the hardware's",
+                      launch->kernel->name);
 }
 
 static bool
@@ -218,14 +204,20 @@ submit (struct gcn_launch *launch)
 }
 
 enum gcn_state
-gcn_launch_start (struct gcn_launch *launch, struct gcn_error *err)
+gcn_launch_start (struct gcn_launch *launch, struct gcn_launch *previous, struct gcn_error *err)
 {
-  enum gcn_state state = create_workspace (launch, err);
+  if (!size_workspace (launch, err))
+    return GCN_FAILED;
+  const bool borrowed = previous && gcn_workspace_borrow (&launch->workspace, &previous->workspace, &launch->grid);
+  enum gcn_state state
+      = borrowed ? GCN_DONE : gcn_workspace_create (&launch->workspace, launch->kernel, &launch->grid, err);
   if (state == GCN_DONE)
     {
       launch->fence = gcn_fence_take (&device_of (launch)->fences, err);
       state = launch->fence && fill_frame (launch, err) ? submit (launch) : GCN_FAILED;
     }
+  if (borrowed)
+    gcn_workspace_disown (state == GCN_DONE ? &previous->workspace : &launch->workspace);
   if (state != GCN_DONE)
     release_resources (launch);
   return state;
@@ -342,7 +334,7 @@ bool
 gcn_launch_run (struct gcn_launch *launch, struct gcn_error *err)
 {
   enum gcn_state state;
-  while ((state = gcn_launch_start (launch, err)) == GCN_PENDING && !gcn_must_end ())
+  while ((state = gcn_launch_start (launch, NULL, err)) == GCN_PENDING && !gcn_must_end ())
     usleep (BUSY_POLL / 1000);
   if (state != GCN_DONE)
     return state == GCN_PENDING;

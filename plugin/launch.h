@@ -39,13 +39,14 @@ struct gcn_launches
   struct gcn_buffer_pool frames;
   pthread_mutex_t lock; /* Guards the list and the draining of its consoles.  */
   TAILQ_HEAD (, gcn_launch) in_flight;
-  _Atomic unsigned workspaces; /* How many of them hold one.  */
+  _Atomic uint64_t workspace_bytes; /* What they hold.  */
 };
 
 void gcn_launches_init (struct gcn_device *device, hsa_amd_memory_pool_t kernarg_pool);
 
-/* Hand LAUNCH to the device.  Pending means that there is no room until another launch has finished: try again.  */
-enum gcn_state gcn_launch_start (struct gcn_launch *launch, struct gcn_error *err);
+/* Hand LAUNCH to the device.  Pending means that there is no room until another launch has finished: try again.
+   PREVIOUS is NULL, or an unretired launch that is sure to finish first, and whose workspace this one may take over. */
+enum gcn_state gcn_launch_start (struct gcn_launch *launch, struct gcn_launch *previous, struct gcn_error *err);
 
 /* Print the output of a started launch, and see whether it has finished.  If so, it holds nothing any more.  If the
    kernel called exit, the program is then ending; if it called abort, this does not return.  */

@@ -31,9 +31,10 @@ start_launch (struct gcn_stream *stream, struct gcn_work *work)
   gcn_fence_set_prune (&stream->frontier, NULL);
   launch->after = stream->frontier;
   launch->stream = stream;
-  if (!succeeded (gcn_launch_start (launch, &err), &err))
+  if (!succeeded (gcn_launch_start (launch, stream->last_launch, &err), &err))
     return false;
   stream->frontier = (struct gcn_fence_set){ 1, { gcn_fence_hold (launch->fence) } };
+  stream->last_launch = launch;
   stream->streams->launches++;
   work->started = true;
   return true;
@@ -147,6 +148,8 @@ poll_launch (struct gcn_stream *stream, struct gcn_work *work, bool patient, boo
   struct gcn_error err;
   if (!succeeded (gcn_launch_poll (&work->launch, &err), &err))
     return false;
+  if (stream->last_launch == &work->launch)
+    stream->last_launch = NULL;
   stream->streams->launches--;
   gcn_event_end (&work->event, &work->launch);
   return !gcn_ending ();

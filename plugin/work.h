@@ -50,8 +50,9 @@ struct gcn_stream
   uint64_t appended, retired;
   uint64_t horizon; /* The memory's clock when work that might use any block was last appended.  */
 
-  struct gcn_fence_set frontier; /* What a kernel started now must wait for.  */
-  struct gcn_fence *last_early;  /* Early copies may overlap, so each waits for the one before.  */
+  struct gcn_fence_set frontier;  /* What a kernel started now must wait for.  */
+  struct gcn_launch *last_launch; /* The newest in flight, or NULL.  */
+  struct gcn_fence *last_early;   /* Early copies may overlap, so each waits for the one before.  */
 
   bool driven;   /* A thread is advancing it, perhaps with the lock dropped.  */
   bool attended; /* The service thread knows that it is urgent.  */

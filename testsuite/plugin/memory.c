@@ -120,6 +120,29 @@ all_sizes (void)
   round_trip (source, largest + 5);
 }
 
+/* From GCC 13 on, each of these regions needs 16 MiB of stacks.  */
+static void
+queued_regions_leave_room (void)
+{
+  int count = 0;
+  const size_t before = available ();
+  int *gate = close_gate (0);
+#pragma acc data copy(count)
+  {
+    for (int i = 0; i < 60; i++)
+      {
+        const int queue = i < 40 ? 0 : i;
+        acc_wait_async (0, queue);
+#pragma acc parallel num_gangs(512) num_workers(1) async(queue)
+        __atomic_fetch_add (&count, ON_DEVICE, __ATOMIC_RELAXED);
+        CHECK (before - available () < (i < 40 ? 20 : 100) * MEBIBYTE);
+      }
+    open_gate (gate);
+#pragma acc wait
+  }
+  CHECK (count == 60 * 512);
+}
+
 static void
 queues_may_be_scarce (void)
 {
@@ -146,5 +169,6 @@ main (int argc, char **argv)
   acc_init (acc_device_radeon);
   host = omp_get_initial_device ();
   return RUN_SCENARIOS (argc, argv, SCENARIO (properties), SCENARIO (cache_is_bounded), SCENARIO (cache_gives_way),
-                        SCENARIO (failed_copies), SCENARIO (all_sizes), SCENARIO (queues_may_be_scarce));
+                        SCENARIO (failed_copies), SCENARIO (all_sizes), SCENARIO (queues_may_be_scarce),
+                        SCENARIO (queued_regions_leave_room));
 }
