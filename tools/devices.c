@@ -90,10 +90,12 @@ const struct device *
 devices_find (const struct device_list *list, const struct gcn_arch *arch, struct gcn_error *err)
 {
   *err = list->cause;
+  const struct device *best = NULL;
   for (const struct device *device = list->devices; device < list->devices + list->count; device++)
-    if (device->arch && (!arch || gcn_arch_check (device->arch, arch, err)))
-      return device;
-  return NULL;
+    if (device->arch && (!arch || gcn_arch_check (device->arch, arch, err))
+        && (!best || (best->arch->integrated && !device->arch->integrated)))
+      best = device;
+  return best;
 }
 
 void

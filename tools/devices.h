@@ -28,7 +28,8 @@ struct device_list
 /* KIND is GCN_DEVICE_GPU or GCN_DEVICE_SOFT.  The list lasts until exit.  */
 const struct device_list *devices_list (enum gcn_device_kind kind);
 
-/* The first device that runs code for ARCH, or any code if that is NULL; NULL with the cause and its fix if none.  */
+/* The plugin's choice among the devices that run code for ARCH, or any code if that is NULL: the first discrete one, or
+   else the first.  NULL, with the cause and its fix, if there is none.  */
 const struct device *devices_find (const struct device_list *list, const struct gcn_arch *arch, struct gcn_error *err);
 
 /* Unless the user has chosen a processor for the software device, choose one that runs CODE.  */

@@ -197,7 +197,8 @@ device_for_rank (struct choice *choice, unsigned rank)
     errx (EXIT_TOOL_FAILED, "%s", error.message);
   unsigned fitting[MAX_DEVICES] = { first - list->devices }, count = 1;
   for (unsigned i = fitting[0] + 1; i < list->count; i++)
-    if (list->devices[i].arch && gcn_arch_runs (list->devices[i].arch, choice->code ? choice->code : first->arch))
+    if (list->devices[i].arch && list->devices[i].arch->integrated == first->arch->integrated
+        && gcn_arch_runs (list->devices[i].arch, choice->code ? choice->code : first->arch))
       fitting[count++] = i;
   if (choice->gpu)
     choice->gpu = &list->devices[fitting[rank % count]];
