@@ -138,6 +138,26 @@ rest (void)
     }
 }
 
+/* ROCr spins for 200 us before it sleeps and pokes.  A worker on the same CPU sits all that out, at every wait, and
+   Linux can leave the pair together for good though another CPU is idle.  So move once after such a poke.  */
+static void
+leave_host_cpu (unsigned seen)
+{
+  static unsigned moved_after;
+  if (seen == moved_after || !bell_rang_here (&pokes))
+    return;
+  moved_after = seen;
+  cpu_set_t allowed, others;
+  if (sched_getaffinity (0, sizeof allowed, &allowed) != 0 || CPU_COUNT (&allowed) < 2)
+    return;
+  others = allowed;
+  CPU_CLR (sched_getcpu (), &others);
+  pthread_mutex_unlock (&lock);
+  sched_setaffinity (0, sizeof others, &others);
+  sched_setaffinity (0, sizeof allowed, &allowed);
+  pthread_mutex_lock (&lock);
+}
+
 static void *
 work (void *unused)
 {
@@ -145,6 +165,8 @@ work (void *unused)
   while (!stopping)
     {
       const unsigned seen = bell_peek (&pokes);
+      if (polled)
+        leave_host_cpu (seen);
       struct channel *channel = find_ready ();
       if (channel)
         {
