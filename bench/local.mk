@@ -12,3 +12,4 @@ include bench/shim/local.mk
 include bench/plugin/local.mk
 include bench/solver/local.mk
 include bench/device/local.mk
+include bench/check/local.mk

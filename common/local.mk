@@ -1,6 +1,7 @@
 noinst_LTLIBRARIES += libcommon.la
 libcommon_la_SOURCES = \
   common/arch.c common/arch.h \
+  common/check.c common/check.h \
   common/error.c common/error.h \
   common/hsa-api.h \
   common/hsa-library.c common/hsa-library.h \

@@ -6,6 +6,7 @@ libengine_la_SOURCES = \
   device/code/plan.c device/code/plan.h \
   device/code/tier.c device/code/tier.h \
   device/execute/access.c \
+  device/execute/checker.h \
   device/execute/executor.c device/execute/executor.h \
   device/execute/kernel.c device/execute/kernel.h \
   device/execute/pool.c device/execute/pool.h \

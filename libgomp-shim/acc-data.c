@@ -109,7 +109,7 @@ static void
 copy_within_device (const char *routine, void *to, const void *from, size_t bytes, int async)
 {
   acc_start ();
-  libgomp ()->acc_wait (acc_queue (async));
+  acc_wait (async);
   const int device = libgomp_current_acc_device ();
   copy (routine, to, device, from, device, bytes);
 }

@@ -1,6 +1,7 @@
 /* acc-directives.c - Forward OpenACC's directives.  C cannot pass on a variable argument list, so the queues of a wait
    clause are waited for one at a time, just before the directive, which is also what libgomp does with them.  */
 #include "libgomp-shim/acc.h"
+#include "libgomp-shim/check/check.h"
 
 #include <stdarg.h>
 
@@ -16,6 +17,7 @@ wait_for (const struct directive *directive, int count, va_list *queues)
   for (int i = 0; i < count; i++)
     {
       const int queue = va_arg (*queues, int);
+      check_wait (queue == acc_async_noval ? EVERY_QUEUE : queue, directive->async);
       if (directive->device != GOMP_DEVICE_HOST_FALLBACK)
         libgomp ()->GOACC_wait (directive->async, 1, queue);
     }
@@ -60,7 +62,7 @@ GOACC_parallel_keyed (int flags, void (*region) (void *), CLAUSE_PARAMETERS, ...
   wait_for (&directive, wait_count, &args);
   va_end (args);
   libgomp ()->GOACC_parallel_keyed (
-      flags, region, CLAUSE_ARGUMENTS, GOMP_LAUNCH_DIM << GOMP_LAUNCH_CODE_SHIFT | ((1 << GOMP_DIM_MAX) - 1),
+      flags, region, CLAUSES_OF (directive), GOMP_LAUNCH_DIM << GOMP_LAUNCH_CODE_SHIFT | ((1 << GOMP_DIM_MAX) - 1),
       dimensions[0], dimensions[1], dimensions[2], GOMP_LAUNCH_ASYNC << GOMP_LAUNCH_CODE_SHIFT | GOMP_LAUNCH_OP_MAX,
       directive.async, 0);
   directive_leave (&directive);
@@ -72,7 +74,7 @@ GOACC_data_start (int flags, CLAUSE_PARAMETERS)
   static const struct construct construct = { "acc data", CONSTRUCT_MAPS };
   struct directive directive = ACC_DIRECTIVE (&construct, .async = acc_async_sync);
   directive_enter (&directive);
-  libgomp ()->GOACC_data_start (flags, CLAUSE_ARGUMENTS);
+  libgomp ()->GOACC_data_start (flags, CLAUSES_OF (directive));
   directive_leave (&directive);
   data_region_push (&data_regions, &directive);
 }
@@ -93,7 +95,7 @@ GOACC_data_end (void)
     va_start (queues, wait_count);                                                                                     \
     wait_for (&directive, wait_count, &queues);                                                                        \
     va_end (queues);                                                                                                   \
-    libgomp ()->function (flags, CLAUSE_ARGUMENTS, directive.async, 0);                                                \
+    libgomp ()->function (flags, CLAUSES_OF (directive), directive.async, 0);                                          \
     directive_leave (&directive);                                                                                      \
   }
 
@@ -131,7 +133,10 @@ GOACC_wait (int async, int wait_count, ...)
   if (wait_count)
     wait_for (&directive, wait_count, &queues);
   else
-    libgomp ()->GOACC_wait (directive.async, 0);
+    {
+      libgomp ()->GOACC_wait (directive.async, 0);
+      check_wait (EVERY_QUEUE, directive.async);
+    }
   va_end (queues);
   directive_leave (&directive);
 }

@@ -1,5 +1,6 @@
 /* acc-queues.c - OpenACC's default queue, and its routines for the queues and the life of other devices.  */
 #include "libgomp-shim/acc.h"
+#include "libgomp-shim/check/check.h"
 #include "libgomp-shim/present.h"
 
 #include <pthread.h>
@@ -38,12 +39,35 @@ acc_set_default_async (int async)
 int
 acc_async_test (int queue)
 {
+  /* Under the checker, queues are always done.  */
+  check_wait (acc_queue (queue), acc_async_sync);
   return libgomp ()->acc_async_test (acc_queue (queue));
+}
+
+int
+acc_async_test_all (void)
+{
+  check_wait (EVERY_QUEUE, acc_async_sync);
+  return libgomp ()->acc_async_test_all ();
+}
+
+void
+acc_wait_all (void)
+{
+  check_wait (EVERY_QUEUE, acc_async_sync);
+  libgomp ()->acc_wait_all ();
+}
+
+void
+acc_async_wait_all (void)
+{
+  acc_wait_all ();
 }
 
 void
 acc_wait (int queue)
 {
+  check_wait (acc_queue (queue), acc_async_sync);
   libgomp ()->acc_wait (acc_queue (queue));
 }
 
@@ -56,12 +80,14 @@ acc_async_wait (int queue)
 void
 acc_wait_async (int queue, int async)
 {
+  check_wait (acc_queue (queue), acc_queue (async));
   libgomp ()->acc_wait_async (acc_queue (queue), acc_queue (async));
 }
 
 void
 acc_wait_all_async (int async)
 {
+  check_wait (EVERY_QUEUE, acc_queue (async));
   libgomp ()->acc_wait_all_async (acc_queue (async));
 }
 
@@ -152,7 +178,7 @@ int
 acc_async_test_all_device (int number)
 {
   ON_DEVICE (number);
-  return libgomp ()->acc_async_test_all ();
+  return acc_async_test_all ();
 }
 
 void
@@ -173,7 +199,7 @@ void
 acc_wait_all_device (int number)
 {
   ON_DEVICE (number);
-  libgomp ()->acc_wait_all ();
+  acc_wait_all ();
 }
 
 void
@@ -227,6 +253,8 @@ void
 acc_shutdown (acc_device_t type)
 {
   libgomp ()->acc_shutdown (type);
+  if (checking () && type != acc_device_host)
+    check_shut_down ();
   const int amd = libgomp_first_gcn_device (), count = libgomp ()->omp_get_num_devices ();
   const bool nvidia = type == acc_device_nvidia || (type != acc_device_radeon && amd > 0);
   for (int device = nvidia ? 0 : amd; type != acc_device_host && device < (nvidia ? amd : count); device++)
@@ -247,7 +275,7 @@ acc_shutdown_device (int number, acc_device_t type)
   if (libgomp ()->acc_get_device_type () != type && type != acc_device_default && type != acc_device_not_host)
     shim_fatal ("acc_shutdown_device can shut down one of several devices only if they are of the current type");
   ON_DEVICE (number);
-  libgomp ()->acc_wait_all ();
+  acc_wait_all ();
   size_t count;
   struct mapping *mappings = present_list (libgomp_current_acc_device (), &count);
   for (const struct mapping *mapping = mappings; mapping < mappings + count; mapping++)

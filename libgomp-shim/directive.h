@@ -58,6 +58,7 @@ extern THREAD_LOCAL struct directive *current_directive;
 #define CALLER __builtin_return_address (0)
 #define DIRECTIVE(construct_, device_, ...)                                                                            \
   { .construct = (construct_), .caller = CALLER, .device = (device_), __VA_ARGS__ }
+#define CLAUSES_OF(directive) (directive).count, (directive).addresses, (directive).sizes, (directive).kinds
 #define WITH_CLAUSES .count = count, .addresses = addresses, .sizes = sizes, .kinds = kinds
 
 /* False if item INDEX is a pointer, a private value or otherwise no mapping.  */

@@ -32,6 +32,7 @@ EXPORT void GOACC_declare (int flags, CLAUSE_PARAMETERS);
 EXPORT void GOACC_wait (int async, int wait_count, ...);
 void GOMP_task (void (*run) (void *), void *data, void (*copy) (void *, void *), long size, long alignment,
                 bool deferred, unsigned flags, void **depend, int priority, void *detach);
+void GOMP_taskwait_depend (void **depend);
 
 /* The start of libgomp's OpenACC record for a host thread, which it shares with its plugins.  */
 struct acc_thread

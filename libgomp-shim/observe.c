@@ -1,6 +1,7 @@
 #include "libgomp-shim/observe.h"
 
 #include "common/settings.h"
+#include "libgomp-shim/check/check.h"
 #include "libgomp-shim/deferred.h"
 #include "libgomp-shim/directive.h"
 #include "libgomp-shim/explain.h"
@@ -73,6 +74,8 @@ begin_event (struct gcn_event *event)
     .compared = event->kind == GCN_EVENT_TO_DEVICE && (!directive || maps_data (directive))
                 && (event->bytes <= COALESCED_ITEM_LIMIT || !directive || !directive_covers (directive, event->host)),
   };
+  if (checking ())
+    check_event_begins (event);
   event->context[0] = site;
   event->context[1] = origin.word;
   /* Before the work, which may be the last thing that the program does.  */
@@ -85,6 +88,8 @@ end_event (const struct gcn_event *event)
 {
   struct site *site = event->context[0];
   const union origin origin = { .word = event->context[1] };
+  if (checking ())
+    check_event_ends (event);
   if (tracing && event->kind == GCN_EVENT_ALLOC)
     trace_event (site, event, origin.async);
   if (profiling)
@@ -119,7 +124,8 @@ read_settings (void)
   profiling = read_switch ("GCN_PROFILE") || recording;
   if (recording)
     timeline_set_file (file);
-  if (!tracing && !profiling)
+  check_start ();
+  if (!tracing && !profiling && !checking ())
     return;
   gcn_shim_hooks_1.begin = begin_event;
   gcn_shim_hooks_1.end = end_event;
@@ -127,8 +133,8 @@ read_settings (void)
 }
 
 /* Another library's constructor may offload before this one has run.  */
-__attribute__ ((constructor)) static void
-start (void)
+__attribute__ ((constructor)) void
+observe_start (void)
 {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once (&once, read_settings);
@@ -152,14 +158,16 @@ compare_small_uploads (const struct directive *directive)
 void
 observe_enter (struct directive *directive)
 {
-  start ();
+  observe_start ();
   explain_arm ();
-  if (!tracing && !profiling)
+  if (!tracing && !profiling && !checking ())
     {
       observing_off = true;
       return;
     }
   libgomp_first_gcn_device (); /* For the hooks.  */
+  if (checking ())
+    check_enter (directive);
   struct site *site = directive->site = site_get (directive->caller, directive->construct->name, directive->region);
   const char *fallback = directive->region ? fallback_reason (directive) : NULL;
   directive->on_host = fallback != NULL;
@@ -180,6 +188,8 @@ observe_enter (struct directive *directive)
 void
 observe_leave (const struct directive *directive)
 {
+  if (checking ())
+    check_leave (directive);
   if (!recording && !directive->on_host)
     return;
   const uint64_t end_ns = now_ns ();

@@ -14,6 +14,9 @@ observing_maybe (void)
   return !atomic_load_explicit (&observing_off, memory_order_relaxed);
 }
 
+/* Read the settings, unless that has been done.  */
+void observe_start (void);
+
 /* The first sets the directive's site, if anything is being observed; the second is then due.  */
 void observe_enter (struct directive *directive);
 void observe_leave (const struct directive *directive);

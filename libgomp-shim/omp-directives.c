@@ -1,5 +1,5 @@
 /* omp-directives.c - Forward OpenMP's device directives.  */
-#include "libgomp-shim/directive.h"
+#include "libgomp-shim/check/check.h"
 
 #define OMP_DIRECTIVE(construct, flags, depend, ...)                                                                   \
   DIRECTIVE (construct, device, WITH_CLAUSES, .async = acc_async_sync, .nowait = (flags) & GOMP_TARGET_FLAG_NOWAIT,    \
@@ -10,10 +10,12 @@ static THREAD_LOCAL struct data_region *data_regions;
 void
 GOMP_target_ext (int device, void (*region) (void *), CLAUSE_PARAMETERS, unsigned flags, void **depend, void **args)
 {
+  if (checking ())
+    check_undefer (&flags, &depend);
   static const struct construct construct = { "omp target", CONSTRUCT_COMPUTE };
   struct directive directive = OMP_DIRECTIVE (&construct, flags, depend, .region = region);
   directive_enter (&directive);
-  libgomp ()->GOMP_target_ext (device, region, CLAUSE_ARGUMENTS, flags, depend, args);
+  libgomp ()->GOMP_target_ext (device, region, CLAUSES_OF (directive), flags, depend, args);
   directive_leave (&directive);
 }
 
@@ -23,7 +25,7 @@ GOMP_target_data_ext (int device, CLAUSE_PARAMETERS)
   static const struct construct construct = { "omp target data", CONSTRUCT_MAPS };
   struct directive directive = OMP_DIRECTIVE (&construct, 0, NULL);
   directive_enter (&directive);
-  libgomp ()->GOMP_target_data_ext (device, CLAUSE_ARGUMENTS);
+  libgomp ()->GOMP_target_data_ext (device, CLAUSES_OF (directive));
   directive_leave (&directive);
   data_region_push (&data_regions, &directive);
 }
@@ -39,6 +41,8 @@ GOMP_target_end_data (void)
 void
 GOMP_target_update_ext (int device, CLAUSE_PARAMETERS, unsigned flags, void **depend)
 {
+  if (checking ())
+    check_undefer (&flags, &depend);
   static const struct construct construct = { "omp target update", CONSTRUCT_UPDATES };
   struct directive directive = OMP_DIRECTIVE (&construct, depend ? flags : 0, depend);
   directive_enter (&directive);
@@ -49,11 +53,13 @@ GOMP_target_update_ext (int device, CLAUSE_PARAMETERS, unsigned flags, void **de
 void
 GOMP_target_enter_exit_data (int device, CLAUSE_PARAMETERS, unsigned flags, void **depend)
 {
+  if (checking ())
+    check_undefer (&flags, &depend);
   static const struct construct entering = { "omp target enter data", CONSTRUCT_MAPS },
                                 exiting = { "omp target exit data", CONSTRUCT_UNMAPS };
   struct directive directive
       = OMP_DIRECTIVE (flags & GOMP_TARGET_FLAG_EXIT_DATA ? &exiting : &entering, depend ? flags : 0, depend);
   directive_enter (&directive);
-  libgomp ()->GOMP_target_enter_exit_data (device, CLAUSE_ARGUMENTS, flags, depend);
+  libgomp ()->GOMP_target_enter_exit_data (device, CLAUSES_OF (directive), flags, depend);
   directive_leave (&directive);
 }

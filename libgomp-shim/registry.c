@@ -1,6 +1,6 @@
 #include "libgomp-shim/registry.h"
 
-#include "libgomp-shim/libgomp.h"
+#include "libgomp-shim/check/check.h"
 #include "libgomp-shim/present.h"
 #include "libgomp-shim/site.h"
 
@@ -37,6 +37,10 @@ GOMP_offload_register_ver (unsigned version, const void *host_table, int type, c
   for (const struct variable *variable = table->variables; variable < table->variables_end; variable++)
     if (variable->size > 0)
       present_add (&(struct mapping){ EVERY_DEVICE, variable->start, variable->size, "declare", NULL }, false);
+  observe_start ();
+  for (const struct variable *variable = table->variables; checking () && variable < table->variables_end; variable++)
+    if (variable->size > 0 && type == acc_device_radeon)
+      check_declare (variable->start, variable->size);
   struct image *entry = shim_allocate (sizeof *entry);
   pthread_mutex_lock (&lock);
   *entry = (struct image){ images, table, type };
@@ -52,6 +56,10 @@ GOMP_offload_unregister_ver (unsigned version, const void *host_table, int type,
   for (const struct variable *variable = table->variables; variable < table->variables_end; variable++)
     if (variable->size > 0)
       present_remove (EVERY_DEVICE, variable->start, variable->size);
+  for (const struct variable *variable = table->variables; checking () && variable < table->variables_end; variable++)
+    check_undeclare (variable->start);
+  if (checking ())
+    check_unload ();
   pthread_mutex_lock (&lock);
   struct image **link = &images;
   while (*link && ((*link)->table != table || (*link)->type != type))

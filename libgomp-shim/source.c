@@ -98,3 +98,12 @@ source_symbol (const void *address)
   pthread_mutex_unlock (&lock);
   return copy;
 }
+
+Dwarf_Die *
+source_unit (const void *code, Dwarf_Addr *bias)
+{
+  Dwfl_Module *module = lock_module ((uintptr_t)code);
+  Dwarf_Die *unit = module ? dwfl_module_addrdie (module, (uintptr_t)code, bias) : NULL;
+  pthread_mutex_unlock (&lock);
+  return unit;
+}

@@ -169,21 +169,33 @@ use_our_plugin (void)
   prepend ("LD_LIBRARY_PATH", layout_private_directory ());
 }
 
+/* The program may change its directory.  */
+static void
+set_path (const char *name, const char *path)
+{
+  if (!path)
+    return;
+  char *directory = path[0] == '/' ? NULL : get_current_dir_name ();
+  set_and_free (name, text_of ("%s%s%s", directory ? directory : "", directory ? "/" : "", path));
+  free (directory);
+}
+
 static void
 use_shim (const struct run_options *options)
 {
-  preload (SHIM_LIBRARY, "--shim, --trace or --profile");
+  preload (SHIM_LIBRARY, "--shim, --check, --trace or --profile");
   if (options->trace)
     set ("GCN_TRACE", "1");
   if (options->profile)
     set ("GCN_PROFILE", "1");
-  if (!options->profile_file)
+  set_path ("GCN_PROFILE_FILE", options->profile_file);
+  if (!options->check)
     return;
-  /* The program may change its directory.  */
-  char *directory = options->profile_file[0] == '/' ? NULL : get_current_dir_name ();
-  set_and_free ("GCN_PROFILE_FILE",
-                text_of ("%s%s%s", directory ? directory : "", directory ? "/" : "", options->profile_file));
-  free (directory);
+  set ("GCN_CHECK", options->check);
+  set_path ("GCN_CHECK_FILE", options->check_report);
+  /* A block that the plugin gave out again would hide a use after its end.  */
+  if (!environment_value ("GCN_CACHE_SIZE"))
+    set ("GCN_CACHE_SIZE", "0");
 }
 
 /* The position, among the devices that are visible now, of the one for local rank RANK.  */
@@ -266,8 +278,8 @@ run_code_object (const struct gcn_code_object *program, void *data)
 static _Noreturn void
 run_standalone (struct run_options *options, const struct choice *choice, const char *path)
 {
-  if (options->stock || options->trace || options->profile)
-    errx (EXIT_TOOL_FAILED, "%s runs without libgomp, so --stock, --trace and --profile do not apply", path);
+  if (options->stock || options->check || options->trace || options->profile)
+    errx (EXIT_TOOL_FAILED, "%s runs without libgomp, so --stock, --check, --trace and --profile do not apply", path);
   /* The plugin would find no image in this process to choose by.  */
   set ("GCN_DEVICE", choice->gpu || options->rocr ? "gpu" : "soft");
   struct gcn_error error;

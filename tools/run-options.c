@@ -1,5 +1,6 @@
 #include "tools/run-options.h"
 
+#include "common/check.h"
 #include "common/settings.h"
 #include "tools/devices.h"
 #include "tools/support.h"
@@ -20,6 +21,8 @@ enum
   OPTION_STOCK,
   OPTION_ROCR,
   OPTION_SHIM,
+  OPTION_CHECK,
+  OPTION_CHECK_REPORT,
   OPTION_TRACE,
   OPTION_PROFILE
 };
@@ -32,11 +35,16 @@ static const struct argp_option option_table[] = {
   { "devices", OPTION_DEVICES, "N", 0, "Offer N software devices", 0 },
   { "bind-rank", OPTION_BIND_RANK, NULL, 0, "Under mpirun or srun, give each local rank its own device", 0 },
   { NULL, 0, NULL, 0, "Seeing what happens:", 2 },
+  { "check", OPTION_CHECK, "LIST", OPTION_ARG_OPTIONAL,
+    "Find mapping, memory and race bugs on the software device.  LIST picks from bounds, uninit, stale, races, leaks, "
+    "memory (all but races) and all",
+    0 },
+  { "check-report", OPTION_CHECK_REPORT, "FILE", 0, "Also write what --check finds to FILE, as JSON", 0 },
   { "trace", OPTION_TRACE, NULL, 0, "Log each launch, copy and allocation, and each fallback to the host", 0 },
   { "profile", OPTION_PROFILE, "FILE", OPTION_ARG_OPTIONAL,
     "Print time and bytes per source line at exit; also write a Chrome trace to FILE", 0 },
   { "shim", OPTION_SHIM, NULL, 0,
-    "Preload libgomp-shim, which explains mapping errors and adds missing routines; the two above imply it", 0 },
+    "Preload libgomp-shim, which explains mapping errors and adds missing routines; the options above imply it", 0 },
   { "quiet", 'q', NULL, 0, "Do not say which device is used", 0 },
   { NULL, 0, NULL, 0, "Cross-checks:", 3 },
   { "stock", OPTION_STOCK, NULL, 0, "Use the distribution's plugin on the same device", 0 },
@@ -81,6 +89,15 @@ static void
 settle (struct run_options *options, const struct argp_state *state)
 {
   struct gcn_error error;
+  unsigned checks;
+  const char *checks_origin = options->check ? "--check" : "GCN_CHECK";
+  options->check = options->check ?: environment_value ("GCN_CHECK") ?: options->check_report ? "all" : NULL;
+  if (options->check && !gcn_parse_checks (checks_origin, options->check, &checks, &error))
+    errx (EXIT_TOOL_FAILED, "%s", error.message);
+  if (options->check)
+    options->soft_option = "--check";
+  if (options->stock && options->check)
+    argp_error (state, "--check needs events that the plugin of --stock does not report");
   if (options->kind == GCN_DEVICE_GPU && options->soft_option)
     argp_error (state, "%s needs the software device, which --gpu rules out", options->soft_option);
   if (options->stock && (options->trace || options->profile))
@@ -90,7 +107,7 @@ settle (struct run_options *options, const struct argp_state *state)
   else if (options->kind == GCN_DEVICE_AUTO && environment_value ("GCN_DEVICE")
            && !gcn_device_kind_setting (&options->kind, &error))
     errx (EXIT_TOOL_FAILED, "%s", error.message);
-  options->shim |= options->trace || options->profile || environment_value ("GCN_TRACE")
+  options->shim |= options->check || options->trace || options->profile || environment_value ("GCN_TRACE")
                    || environment_value ("GCN_PROFILE") || environment_value ("GCN_PROFILE_FILE");
 }
 
@@ -127,6 +144,14 @@ parse_option (int key, char *arg, struct argp_state *state)
       break;
     case OPTION_SHIM:
       options->shim = true;
+      break;
+    case OPTION_CHECK:
+      options->check = arg ?: "all";
+      break;
+    case OPTION_CHECK_REPORT:
+      if (!*arg)
+        argp_error (state, "--check-report= needs a file name");
+      options->check_report = arg;
       break;
     case OPTION_TRACE:
       options->trace = true;

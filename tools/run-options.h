@@ -9,7 +9,7 @@ struct run_options
   const char *arch;        /* As for SOFTGCN_ARCH.  */
   unsigned devices;        /* 0 if not given.  */
   bool stock, rocr, quiet, bind_rank, shim, trace, profile;
-  const char *profile_file;
+  const char *profile_file, *check, *check_report;
   char **command;
 };
 

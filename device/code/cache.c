@@ -1,5 +1,7 @@
 #include "device/code/cache.h"
 
+#include "device/execute/checker.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -59,7 +61,8 @@ code_get (struct code_cache *cache, uint64_t location)
   if (!bytes)
     return code;
 
-  struct ir_block *block = lift_block (&cache->builder, cache->arch, location & IR_VARIANT_MASK, bytes, size);
+  struct ir_block *block
+      = (checker ? checker->lift : lift_block) (&cache->builder, cache->arch, location & IR_VARIANT_MASK, bytes, size);
   code = block ? calloc (1, sizeof *code + block->code_size) : NULL;
   if (!code)
     {

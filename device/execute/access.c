@@ -61,6 +61,12 @@ access_forget (struct executor *executor, uint64_t address)
 }
 
 void
+access_forget_from (struct executor *executor, uint64_t address)
+{
+  close_windows (executor, address, UINT64_MAX);
+}
+
+void
 access_catch_up (struct executor *executor)
 {
   enum
@@ -147,6 +153,12 @@ translate_lane (struct ir_port *port, uint64_t site, uint64_t address, uint32_t 
     return ir_window_host (window, address);
 
   struct mapping mapping;
+  if (checker && address >= CHECK_READ_SHADOW && !ir_window_writes (index))
+    {
+      if (checker->find_shadow (wave_of (port), site, address, lane, &mapping))
+        move_window (wave_of (port), index, &mapping);
+      return mapping.host + (address - mapping.address);
+    }
   if (!access_find (wave_of (port), address, &mapping) || (ir_window_writes (index) && !mapping.writable))
     refuse (wave_of (port), site, address, lane);
   move_window (wave_of (port), index, &mapping);
@@ -163,13 +175,22 @@ translate (struct ir_port *port, uint64_t site, uint64_t offset)
   return (uint8_t *)translate_lane (port, site, port->windows[ir_site_window (site)].base + offset, 0) - offset;
 }
 
+/* For a window that is moved ahead of need.  */
+static bool
+find_quietly (struct ir_port *port, uint64_t site, uint64_t address, struct mapping *mapping)
+{
+  if (checker && address >= CHECK_READ_SHADOW)
+    return checker->find_shadow (wave_of (port), site, address, CHECK_NO_LANE, mapping);
+  return access_find (wave_of (port), address, mapping);
+}
+
 static uint8_t *
 cover (struct ir_port *port, uint64_t site, uint64_t offset, uint64_t bytes)
 {
   const uint32_t index = ir_site_window (site);
   const uint64_t address = port->windows[index].base + offset;
   struct mapping mapping;
-  if (!access_find (wave_of (port), address, &mapping) || (ir_window_writes (index) && !mapping.writable)
+  if (!find_quietly (port, site, address, &mapping) || (ir_window_writes (index) && !mapping.writable)
       || !holds (&mapping, address + bytes - 1))
     return NULL;
   move_window (wave_of (port), index, &mapping);
@@ -242,7 +263,7 @@ transfer (struct ir_port *port, uint64_t site, const uint64_t *addresses, uint64
       __builtin_unreachable ();
     }
   struct mapping mapping;
-  if (run_window && access_find (wave_of (port), addresses[__builtin_ctzll (mask)], &mapping))
+  if (run_window && find_quietly (port, site, addresses[__builtin_ctzll (mask)], &mapping))
     move_window (wave_of (port), run_window, &mapping);
 }
 

@@ -55,6 +55,8 @@ executor_destroy (struct executor *executor)
 {
   for (size_t i = 0; i < MAX_WAVES; i++)
     free_stack (&executor->waves[i]);
+  if (checker)
+    checker->destroy (executor);
   free (executor->uncached);
   munmap (executor, sizeof *executor);
 }
@@ -180,6 +182,8 @@ run_group (struct executor *executor)
     {
       while (run_round (executor) > 0)
         continue;
+      if (checker)
+        checker->pass_barrier (executor);
       alive = false;
       for (struct wave *wave = executor->waves; wave < executor->waves + executor->wave_count; wave++)
         if (wave->status == WAVE_AT_BARRIER)
@@ -206,6 +210,8 @@ run_groups (struct executor *executor)
   for (uint64_t index; (index = run->next_group++) < run->kernel.group_count;)
     {
       start_group (executor, index);
+      if (checker)
+        checker->start_group (executor);
       run_group (executor);
     }
 }
@@ -214,6 +220,8 @@ void
 executor_work (struct executor *executor, struct run *run, bool owner)
 {
   executor->run = run;
+  if (checker)
+    checker->start_work (executor);
   executor->wake_pool_at = owner ? access_clock (1000) + WORTH_SHARING : 0;
 
   /* The program may flush denormals or trap on exceptions, and threads inherit that.  */

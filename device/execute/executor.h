@@ -1,6 +1,7 @@
 /* executor.h - What a thread needs to run workgroups, one at a time: waves, their stacks, and LDS.  */
 #pragma once
 #include "device/code/tier.h"
+#include "device/execute/checker.h"
 #include "device/execute/kernel.h"
 #include "device/execute/pool.h"
 #include "device/interp/interp.h"
@@ -80,6 +81,7 @@ struct executor
   uint32_t group[3], wave_count;
   uint64_t wake_pool_at; /* When the run proves long enough to share; 0 if that is settled.  */
   struct ir_block *uncached;
+  struct watch *watch; /* The checker's.  */
   struct grace_reader reader;
   jmp_buf on_fault;
 };
@@ -104,6 +106,8 @@ void access_init_port (struct ir_port *port);
 bool access_find (struct wave *wave, uint64_t address, struct mapping *mapping);
 /* Close the windows on the mapping that starts at ADDRESS.  */
 void access_forget (struct executor *executor, uint64_t address);
+/* The same for all that start there or later.  */
+void access_forget_from (struct executor *executor, uint64_t address);
 /* Close those on mappings that the space has lost.  */
 void access_catch_up (struct executor *executor);
 uint64_t access_clock (uint64_t megahertz);

@@ -13,6 +13,8 @@ enum
   MAX_THREADS = 1024
 };
 
+const struct checker *checker;
+
 static bool
 read_settings (struct processor *processor, struct gcn_error *err)
 {
@@ -74,7 +76,8 @@ processor_destroy (struct processor *processor)
 uint32_t
 processor_threads (const struct processor *processor)
 {
-  return processor->threads;
+  /* Launches are sized by this, and one team alone has no races with others.  */
+  return checker && processor->threads == 1 ? 2 : processor->threads;
 }
 
 /* Prefers the executor that this thread had last, whose memory is in this core's cache.  */
@@ -130,7 +133,9 @@ processor_run (struct processor *processor, const struct dispatch *dispatch, str
   if (!kernel_prepare (&run.kernel, dispatch, processor->cache->arch, processor->space, fault))
     return false;
 
-  const bool shared = run.kernel.group_count > 1 && processor->threads > 1;
+  if (checker)
+    checker->start_run (&run);
+  const bool shared = run.kernel.group_count > 1 && processor->threads > 1 && !(checker && checker->one_thread);
   if (shared)
     pool_offer (&run.job);
   if (!work (&run, shared) && !atomic_exchange (&run.failed, true))

@@ -2,6 +2,12 @@ if BUILD_DEVICE
 # What both front doors put around the engine.
 noinst_LTLIBRARIES += libmachine.la
 libmachine_la_SOURCES = \
+  device/check/check.h \
+  device/check/instrument.c device/check/instrument.h \
+  device/check/place.c \
+  device/check/races.c \
+  device/check/undefined.c \
+  device/check/watch.c device/check/watch.h \
   device/machine/aql.c device/machine/aql.h \
   device/machine/bell.c device/machine/bell.h \
   device/machine/block.c device/machine/block.h \
@@ -13,6 +19,8 @@ libmachine_la_SOURCES = \
   device/machine/source.c device/machine/source.h \
   device/machine/unified.c device/machine/unified.h
 libmachine_la_CPPFLAGS = $(AM_CPPFLAGS) $(ELFUTILS_CFLAGS)
+# The checker's loops over lanes must vectorise.
+libmachine_la_CFLAGS = $(AM_CFLAGS) -ftree-vectorize
 libmachine_la_LIBADD = $(ELFUTILS_LIBS)
 
 pkglib_LTLIBRARIES += libhsa-softgcn.la

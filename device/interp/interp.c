@@ -139,6 +139,13 @@ run_scalar (const struct ir_node *node, const union interp_value *values, uint64
       return 0;
     case UNTYPED (IR_ATOMIC):
       return port->atomic (port, site_of (node, address), ARG (0), node->access.atomic, ARG (2), ARG (3));
+    case UNTYPED (IR_CHECK):
+      if (!ARG (1))
+        return 0;
+      if (!node->access.of_lanes)
+        return port->check (port, ir_check_site (0, node), ARG (0), ARG (2), ARG (3));
+      return port->check_lanes (port, ir_check_site (0, node), values[node->arg[0]].lanes, ARG (1),
+                                values[node->arg[2]].lanes, ARG (3));
     case UNTYPED (IR_FENCE):
       guest_fence ();
       return 0;

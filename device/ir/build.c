@@ -14,7 +14,7 @@ ir_begin (struct ir_builder *b)
 bool
 ir_nearly_full (const struct ir_builder *b)
 {
-  return b->count > IR_MAX_NODES / 4;
+  return b->count + b->reserved > IR_MAX_NODES / 4;
 }
 
 static ir_ref

@@ -12,6 +12,7 @@ struct ir_builder
   ir_ref by_hash[2 * IR_MAX_NODES];
   ir_ref low_half[IR_MAX_NODES];
   struct ir_node nodes[IR_MAX_NODES];
+  uint32_t reserved; /* Makes blocks end this many nodes sooner.  */
 };
 
 void ir_begin (struct ir_builder *b);

@@ -11,7 +11,8 @@
 enum
 {
   IR_LANES = 64,
-  IR_VECTOR_REGISTERS = 512,
+  IR_FIRST_SHADOW_REGISTER = 512, /* From here on, registers are for device/check/.  */
+  IR_VECTOR_REGISTERS = 566,
   IR_SCALAR_REGISTERS = 134,
   IR_MAX_NODES = 8192
 };
@@ -93,6 +94,7 @@ enum ir_op
   IR_FENCE,
   IR_OVERFLOW_IF, /* Fault if the flag says that the stack has overflowed.  */
   IR_CLOCK,       /* Ticks at IMM MHz.  */
+  IR_CHECK, /* Unless the second operand is 0, ask the port about an address, data and a shadow.  Gives a scalar.  */
   IR_PUT,
   IR_PUT_VECTOR,
 
@@ -133,7 +135,8 @@ struct ir_access
   uint32_t offset;   /* Of the instruction in its block, for fault reports.  */
   uint8_t log2_size; /* 0 to 3.  Narrow loads zero-extend.  */
   bool coherent;     /* Other threads may be watching this address.  */
-  uint16_t atomic;   /* An enum ir_atomic.  */
+  bool of_lanes;     /* The address of an IR_CHECK is a vector.  */
+  uint8_t atomic;    /* An enum ir_atomic, or the kind of an IR_CHECK.  */
 };
 
 /* An index into a block's nodes; 0 is "none".  */

@@ -50,6 +50,12 @@ ir_site (int64_t block_offset, const struct ir_node *access, uint32_t window)
          | (access->op == IR_ATOMIC ? IR_SITE_ATOMIC : 0) | window;
 }
 
+static inline uint64_t
+ir_check_site (int64_t block_offset, const struct ir_node *check)
+{
+  return ir_site (block_offset, check, check->access.atomic * 4 + check->access.log2_size);
+}
+
 static inline uint32_t
 ir_site_window (uint64_t site)
 {
@@ -86,6 +92,11 @@ struct ir_port
                       uint64_t expected);
   void (*atomic_lanes) (struct ir_port *port, uint64_t site, const uint64_t *addresses, uint64_t mask, uint32_t kind,
                         void *data, const void *expected);
+
+  /* For IR_CHECK, whose site has its kind and size in place of a window.  */
+  uint64_t (*check) (struct ir_port *port, uint64_t site, uint64_t address, uint64_t data, uint64_t shadow);
+  uint64_t (*check_lanes) (struct ir_port *port, uint64_t site, const uint64_t *addresses, uint64_t mask,
+                           const void *data, uint64_t shadow);
 
   uint64_t (*clock) (uint64_t megahertz);
 

@@ -31,7 +31,7 @@ lift_narrow (struct ir_builder *b, ir_ref value, uint32_t bits, bool is_signed)
 static bool
 is_vector_register (uint32_t number)
 {
-  return number >= GCN_V0 && number < GCN_V0 + IR_VECTOR_REGISTERS;
+  return number >= GCN_V0 && number < GCN_V0 + IR_FIRST_SHADOW_REGISTER;
 }
 
 ir_ref

@@ -251,9 +251,47 @@ overflow_if (struct emitter *e, const struct ir_node *node)
   return NULL;
 }
 
+static LLVMValueRef
+check_operand (struct emitter *e, ir_ref ref, uint32_t buffer)
+{
+  if (!ref)
+    return constant (e->i64, 0);
+  LLVMValueRef value = integer_of (e, ref);
+  return e->block->nodes[ref].vector ? BUILD (PtrToInt, pass_vector (e, buffer, value), e->i64)
+                                     : BUILD (ZExtOrBitCast, value, e->i64);
+}
+
+static LLVMValueRef
+check (struct emitter *e, const struct ir_node *node)
+{
+  LLVMValueRef mask = integer_of (e, node->arg[1]), none = constant (e->i64, 0);
+  LLVMBasicBlockRef before = LLVMGetInsertBlock (e->builder), call = new_block (e), after = new_block (e);
+  branch_likely (e, BUILD (ICmp, LLVMIntEQ, mask, none), after, call);
+
+  LLVMPositionBuilderAtEnd (e->builder, call);
+  const uint32_t mark = e->remembered_count;
+  for (size_t k = 0; k < 4; k++)
+    if (node->arg[k])
+      integer_of (e, node->arg[k]);
+  LLVMValueRef where = constant (e->i64, ir_check_site (e->block_offset, node));
+  LLVMValueRef address = check_operand (e, node->arg[0], 0), data = check_operand (e, node->arg[2], 1);
+  LLVMValueRef shadow = check_operand (e, node->arg[3], 2);
+  LLVMValueRef result = node->access.of_lanes
+                            ? CALL_PORT (e->i64, check_lanes, e->port, where, address, mask, data, shadow)
+                            : CALL_PORT (e->i64, check, e->port, where, address, data, shadow);
+  forget_since (e, mark);
+  call = LLVMGetInsertBlock (e->builder);
+  LLVMBuildBr (e->builder, after);
+
+  LLVMPositionBuilderAtEnd (e->builder, after);
+  return join (e, none, before, result, call);
+}
+
 LLVMValueRef
 emit_effect (struct emitter *e, const struct ir_node *node)
 {
+  if (node->op == IR_CHECK)
+    return check (e, node);
   if (node->op == IR_FENCE)
     return BUILD (Fence, LLVMAtomicOrderingSequentiallyConsistent, false);
   if (node->op == IR_OVERFLOW_IF)

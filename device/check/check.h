@@ -1,0 +1,5 @@
+/* check.h - The device's half of gcn-run --check.  */
+#pragma once
+
+/* Set "checker" if the shim asks for checks.  Call before any kernel runs.  */
+void check_start (void);

@@ -1,0 +1,87 @@
+/* watch.h - What the checker keeps for each executor, and what its parts share.  */
+#pragma once
+#include "common/check.h"
+#include "device/check/instrument.h"
+#include "device/execute/executor.h"
+
+/* Memory as the checker sees it.  Without a shadow, nothing is known of it.  */
+struct view
+{
+  struct gcn_span span;
+  uint8_t *host;
+  bool team_local;
+};
+
+/* The shadow and history of a stack or of LDS.  */
+struct local_memory
+{
+  uint64_t capacity;
+  uint8_t *shadow;
+  union gcn_access *history;
+  bool marked;
+};
+
+enum
+{
+  VIEWS = 256
+};
+
+struct watch
+{
+  struct view views[VIEWS]; /* By instruction.  */
+  struct local_memory stacks[MAX_WAVES], lds;
+  struct origin
+  {
+    struct gcn_actor load; /* The latest of undefined bytes in a mapped item or allocation.  */
+    bool derived;          /* The latest anywhere had been computed.  */
+  } origins[MAX_WAVES];
+  bool registers_marked;
+};
+
+/* One call of a probe.  */
+struct event
+{
+  struct wave *wave;
+  uint64_t code;
+  uint32_t bytes;
+  bool write;
+};
+
+extern struct gcn_check_hooks *shim;
+
+/* watch.c  */
+/* Fill VIEW for ADDRESS.  If that is not valid, return false and set *WHY.  */
+bool watch_find (struct wave *wave, uint64_t address, struct view *view, enum gcn_finding_kind *why);
+struct gcn_actor watch_actor (const struct event *event, uint64_t address, uint32_t lane);
+
+/* NULL unless ADDRESS has a shadow.  */
+static inline const struct view *
+watch_view (const struct event *event, uint64_t address)
+{
+  struct view *view = &event->wave->executor->watch->views[event->code / 8 % VIEWS];
+  enum gcn_finding_kind why;
+  if (address - view->span.address >= view->span.size && !watch_find (event->wave, address, view, &why))
+    return NULL;
+  return view->span.shadow ? view : NULL;
+}
+
+/* place.c  */
+/* CODE if the user wrote it; else the wave's innermost call in the user's code.  */
+uint64_t place_in_user_code (const struct wave *wave, uint64_t code);
+void place_describe (uint64_t code, char *text, size_t size);
+
+/* undefined.c.  For a scalar, LANES is 0 and shadows have a bit for each bit; else for each lane.  */
+uint64_t undefined_load (const struct event *event, const uint64_t *addresses, uint64_t lanes);
+void undefined_store (const struct event *event, const uint64_t *addresses, uint64_t lanes, uint64_t shadow, bool copy);
+void undefined_use (const struct event *event, enum gcn_finding_kind kind, uint64_t lanes);
+
+/* races.c  */
+void races_start_run (void);
+void races_start_group (void);
+void races_pass_barrier (void);
+/* Whether the wave's accesses to VIEW are to be noted.  The second call comes before any write.  */
+bool races_watch (const struct wave *wave, const struct view *view);
+void races_will_write (struct wave *wave, const struct view *view);
+void races_access (const struct event *event, uint64_t address, uint64_t data);
+void races_access_lanes (const struct event *event, const uint64_t *addresses, uint64_t lanes, const void *data);
+void races_synchronise (const struct event *event, enum probe kind, uint64_t address);
