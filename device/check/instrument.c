@@ -2,6 +2,8 @@
 
 #include "common/check.h"
 #include "device/execute/checker.h"
+#include "device/ir/shape.h"
+#include "device/isa/decode.h"
 
 enum
 {
@@ -32,10 +34,23 @@ struct pass
 #define IMM(name, x, constant) ir_op_imm (p->b, IR_##name, x, constant)
 #define NOT(x) IMM (XOR, x, UINT64_MAX)
 
-/* Slots avoid lane 0, so they take none of the host's registers; and they have gaps, as the scalar registers do.  */
+/* The shadows of the registers that GCC's scalar code uses most are cells, which compiled code keeps in SSA form and
+   drops when dead.  The rest lie in other lanes, with gaps as the scalar registers have.  */
 static uint32_t
 slot_word (uint32_t slot)
 {
+  static const struct
+  {
+    uint32_t first, count, step;
+  } cells[] = {
+    { FIRST_LANE, 28, SLOTS_PER_VECTOR },
+    { FIRST_SCALAR_SLOT + 12, 23, 1 },
+    { FIRST_SCALAR_SLOT + GCN_VCC, 2, 1 },
+    { FIRST_SCALAR_SLOT + LIFT_SCC, 1, 1 },
+  };
+  for (uint32_t i = 0, reg = IR_FIRST_SHADOW_REGISTER; i < sizeof cells / sizeof *cells; reg += cells[i++].count)
+    if ((slot - cells[i].first) / cells[i].step < cells[i].count && (slot - cells[i].first) % cells[i].step == 0)
+      return (reg + (slot - cells[i].first) / cells[i].step) * IR_LANES;
   return (IR_FIRST_SHADOW_REGISTER + slot / SLOTS_PER_REGISTER) * IR_LANES + 1 + 2 * (slot % SLOTS_PER_REGISTER);
 }
 
@@ -261,13 +276,25 @@ among_active (struct pass *p, const struct ir_node *node, ir_ref lanes)
   return node->vector ? OP (AND, lanes, p->value[node->arg[1]]) : lanes;
 }
 
+/* ADDRESS plus BIAS.  A constant term stays outermost, so that neighbouring accesses still share a window check.  */
+static ir_ref
+biased (struct pass *p, ir_ref address, uint64_t bias)
+{
+  uint64_t offset = 0;
+  for (const struct ir_node *term;
+       p->block->nodes[address].op == IR_ADD && (term = ir_constant_of (p->block, p->block->nodes[address].arg[1]));
+       address = p->block->nodes[address].arg[0])
+    offset += term->imm;
+  return IMM (ADD, IMM (ADD, p->value[address], bias), offset);
+}
+
 /* Not zero if, or in the lanes where, memory has a shadow.  Reading that also checks the bounds.  */
 static ir_ref
 marked (struct pass *p, const struct ir_node *node, uint64_t bias)
 {
-  const struct ir_access access = { .offset = node->access.offset, .log2_size = node->access.log2_size };
-  const ir_ref marks
-      = ir_memory (p->b, IR_LOAD, access, IMM (ADD, p->value[node->arg[0]], bias), p->value[node->arg[1]], 0, 0);
+  const struct ir_access access
+      = { .offset = node->access.offset, .log2_size = node->access.log2_size, .atomic = bias / CHECK_READ_SHADOW };
+  const ir_ref marks = ir_memory (p->b, IR_LOAD, access, biased (p, node->arg[0], bias), p->value[node->arg[1]], 0, 0);
   return node->vector ? among_active (p, node, ir_ballot (p->b, any (p, marks))) : marks;
 }
 

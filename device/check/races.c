@@ -17,6 +17,7 @@ enum
   SITES = 1 << 14,
   SITE_PROBES = 16,
   LOCATIONS = 1 << 16,
+  SCALAR_SIZE = 16,
   /* Most reads are of large arrays that the kernel never writes.  They are noted only once it does.  */
   ALWAYS_WATCHED_SIZE = 64 << 10,
   MAX_WRITTEN = 64
@@ -196,14 +197,17 @@ note (const struct event *event, const struct view *view, uint64_t address, unio
       return;
     }
 
-  if (suspect (now, *written) || suspect (now, *read))
+  /* A store that changes nothing does no harm.  All gangs make such stores outside a gang loop, and so does each team
+     when GCC copies shared scalars back after a parallel region.  */
+  const bool contested = suspect (now, *written) || suspect (now, *read);
+  if ((contested || view->span.size <= SCALAR_SIZE)
+      && guest_load (view->host + offset, __builtin_ctz (bytes)) == (data & UINT64_MAX >> (64 - 8 * bytes)))
     {
-      /* A store that changes nothing does no harm.  All gangs do that outside a gang loop.  */
-      if (guest_load (view->host + offset, __builtin_ctz (bytes)) == (data & UINT64_MAX >> (64 - 8 * bytes)))
-        {
-          written->bits = 0;
-          return;
-        }
+      written->bits = contested ? 0 : written->bits;
+      return;
+    }
+  if (contested)
+    {
       examine (event, view, address, now, *written, true);
       /* GCC's broadcasts from the first worker reuse their buffer without a barrier.  */
       if (!suspect (now, *written) && !(view->team_local && now.wave == 0))

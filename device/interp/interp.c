@@ -7,11 +7,13 @@
 
 #define EACH_LANE for (uint32_t lane = 0; lane < IR_LANES; lane++)
 
+/* The checker gives one instruction several loads, and sets them apart by their ATOMIC.  */
 IR_INLINE uint64_t
 site_of (const struct ir_node *node, uint64_t block_address)
 {
   const uint64_t address = block_address + node->access.offset;
-  return ir_site (0, node, ir_window_index (node->access.log2_size, node->op != IR_LOAD, address / 8));
+  return ir_site (
+      0, node, ir_window_index (node->access.log2_size, node->op != IR_LOAD, address / 8 + node->access.atomic * 61U));
 }
 
 IR_INLINE void *
