@@ -1,5 +1,6 @@
 /* omp-memory.c - OpenMP's device memory routines: libgomp's own, forwarded, and those that it may lack.  */
 #include "common/hsa-library.h"
+#include "libgomp-shim/check/check.h"
 #include "libgomp-shim/routine.h"
 
 #include <dlfcn.h>
@@ -125,7 +126,8 @@ EXPORT void *
 omp_target_memset (void *data, int value, size_t count, int device)
 {
   PLAIN_ROUTINE (device);
-  if (libgomp ()->omp_target_memset)
+  /* The checker learns only of copies.  */
+  if (libgomp ()->omp_target_memset && !checking ())
     return libgomp ()->omp_target_memset (data, value, count, device);
   if (plain_number (device) == host_device ())
     return memset (data, value, count);

@@ -81,14 +81,24 @@ items_add_block (uint64_t address, uint64_t size)
   blocks[index] = (struct block){ .address = address, .size = size };
 }
 
+static void
+retire (struct item *item)
+{
+  contents_end (item);
+  item->label.ended = active_site;
+  if (item->label.kind != ITEM_INTERNAL)
+    removed[removal_count++ % REMEMBERED_REMOVALS] = item->label;
+}
+
 void
 items_remove_block (uint64_t address)
 {
   struct block *block = block_at (address);
-  while (block && block->items)
-    items_remove (block->items);
-  if (block)
-    forget_block (block);
+  if (!block)
+    return;
+  for (struct item *item = block->items; item; item = item->next)
+    retire (item);
+  forget_block (block);
 }
 
 void
@@ -124,10 +134,7 @@ items_add (const struct label *label, const char *host, enum gcn_byte mark)
 void
 items_remove (struct item *item)
 {
-  contents_end (item);
-  item->label.ended = active_site;
-  if (item->label.kind != ITEM_INTERNAL)
-    removed[removal_count++ % REMEMBERED_REMOVALS] = item->label;
+  retire (item);
   struct item **link = &block_at (item->label.address)->items;
   while (*link != item)
     link = &(*link)->next;
