@@ -98,6 +98,8 @@ settle (struct run_options *options, const struct argp_state *state)
     options->soft_option = "--check";
   if (options->stock && options->check)
     argp_error (state, "--check needs events that the plugin of --stock does not report");
+  if (options->rocr && options->check)
+    argp_error (state, "--check would miss bugs under --rocr, whose runtime reuses and shares blocks of memory");
   if (options->kind == GCN_DEVICE_GPU && options->soft_option)
     argp_error (state, "%s needs the software device, which --gpu rules out", options->soft_option);
   if (options->stock && (options->trace || options->profile))

@@ -12,5 +12,5 @@ proc have_checker {} {
 }
 
 proc check_test { name command args } {
-    gcn_test_offload $name $command -run --check -skip {stock stock-rocr gpu} {*}$args
+    gcn_test_offload $name $command -run --check -skip {stock stock-rocr rocr rocr6 gpu} {*}$args
 }
