@@ -2,7 +2,7 @@
 ! { dg-do run }
 ! { dg-options "-g -O3 -fopenmp" }
 ! { dg-run-options "--check" }
-! { dg-skip-variants "stock stock-rocr gpu" "the checker needs our plugin and the software device" }
+! { dg-skip-variants "stock stock-rocr rocr rocr6 gpu" "the checker needs our plugin and our runtime" }
 ! { dg-output "^gcn: check: 0 errors, 0 warnings, 0 notes" }
 module kernels
 contains
