@@ -1,5 +1,6 @@
 # Each benchmark is a target bench-NAME, added to BENCH_TARGETS by its directory's local.mk.
 BENCH_TARGETS =
+EXTRA_DIST += bench/offloads.h
 
 # One after another even under make -j, as benchmarks that share the cores disturb each other.
 .PHONY: bench

@@ -4,6 +4,8 @@
    Usage: PROGRAM small|large.  Prints the device's and the host's best time in milliseconds; with HOST_ONLY
    defined, just the host's.  */
 #pragma once
+#include "../offloads.h"
+
 #include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -11,11 +13,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
-#ifdef _OPENACC
-#include <openacc.h>
-#else
-#include <omp.h>
-#endif
 
 #ifndef TOLERANCE
 #define TOLERANCE 1e-9
@@ -82,20 +79,6 @@ best_time (bool offload, double duration)
       best = fmin (best, seconds () - start);
     }
   return best;
-}
-
-static bool
-regions_offload (void)
-{
-  int32_t on_device = 0;
-#ifdef _OPENACC
-#pragma acc serial copyout(on_device)
-  on_device = acc_on_device (acc_device_not_host);
-#else
-#pragma omp target map(from : on_device)
-  on_device = !omp_is_initial_device ();
-#endif
-  return on_device;
 }
 
 static bool

@@ -1,14 +1,11 @@
 /* Starts, offloads one region and exits.  With a count, repeats the region and prints its best mean time in
    microseconds.  */
+#include "../offloads.h"
+
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
-#ifdef _OPENACC
-#include <openacc.h>
-#else
-#include <omp.h>
-#endif
 
 static double
 microseconds_per_region (int32_t regions)
@@ -31,14 +28,7 @@ microseconds_per_region (int32_t regions)
 int
 main (int argc, char **argv)
 {
-  int32_t on_device = 0;
-#ifdef _OPENACC
-#pragma acc serial copyout(on_device)
-  on_device = acc_on_device (acc_device_not_host);
-#else
-#pragma omp target map(from : on_device)
-  on_device = !omp_is_initial_device ();
-#endif
+  const bool on_device = regions_offload ();
   if (argc > 1)
     {
       double best = 1e9;

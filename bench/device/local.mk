@@ -28,7 +28,7 @@ EXTRA_DIST += bench/device/bench.h bench/device/run bench/device/table.awk bench
   $(patsubst %,bench/device/%.f90,$(device_bench_fortran))
 CLEAN_DIRS += bench/device/*-O?
 
-$(device_bench_binaries): $(wildcard $(srcdir)/bench/device/*.[chf] $(srcdir)/bench/device/*.f90)
+$(device_bench_binaries): bench/offloads.h $(wildcard $(srcdir)/bench/device/*.[chf] $(srcdir)/bench/device/*.f90)
 	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(DEVICE_PREFIX) $(DEVICE_CC) $(device_bench_flags_$(lastword $(subst -, ,$(@F)))) \
 	  $(call device_bench_sources,$(firstword $(subst -, ,$(@F)))) -o $@ -lm
 

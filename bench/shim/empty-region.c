@@ -1,10 +1,9 @@
 /* Print the median time of an empty region, in nanoseconds, after a warm-up.  */
+#include "../offloads.h"
+
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
-#ifdef _OPENACC
-#include <openacc.h>
-#endif
 
 enum
 {
@@ -25,20 +24,6 @@ empty_region (void)
 }
 
 static int
-offloads (void)
-{
-  int on_device = 0;
-#ifdef _OPENACC
-#pragma acc serial copyout(on_device)
-  on_device = acc_on_device (acc_device_radeon);
-#else
-#pragma omp target map(from : on_device)
-  on_device = !omp_is_initial_device ();
-#endif
-  return on_device;
-}
-
-static int
 compare (const void *a, const void *b)
 {
   return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
@@ -47,7 +32,7 @@ compare (const void *a, const void *b)
 int
 main (void)
 {
-  if (!offloads ())
+  if (!regions_offload ())
     {
       fputs ("empty-region: the region ran on the host\n", stderr);
       return 1;

@@ -3,7 +3,7 @@ SHIM_ROUNDS = 15
 shim_benchmarks = bench/shim/empty-openacc bench/shim/empty-openmp
 CLEANFILES += $(shim_benchmarks)
 
-$(shim_benchmarks): bench/shim/empty-%: bench/shim/empty-region.c
+$(shim_benchmarks): bench/shim/empty-%: bench/shim/empty-region.c bench/offloads.h
 	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(OFFLOAD_CC) -g -O2 -f$* $(OFFLOAD_FLAGS) $(OFFLOAD_LDFLAGS) $< -o $@
 
 .PHONY: bench-shim
