@@ -133,6 +133,26 @@ extern "C"
                                        struct gcnsolve_result *result);
   void gcnsolve_destroy (struct gcnsolve *handle);
 
+  /* The devices that API can use, and a handle on one of them, numbered from 0.  A negative DEVICE means the current
+     one, as in gcnsolve_create.  No call changes which device is current for the program's own regions.  */
+  int32_t gcnsolve_device_count (enum gcnsolve_api api);
+  enum gcnsolve_status gcnsolve_create_on (int32_t device, struct gcnsolve **handle,
+                                           const struct gcnsolve_matrix *matrix, const struct gcnsolve_options *options,
+                                           struct gcnsolve_result *result);
+  /* Replace all options but API and VECTORS_ON_DEVICE.  Another method, preconditioner or precision is set up anew.  */
+  enum gcnsolve_status gcnsolve_set_options (struct gcnsolve *handle, const struct gcnsolve_options *options,
+                                             struct gcnsolve_result *result);
+
+  /* The parts of a solve, for a caller with an iteration of its own.  Y = A X, in double precision.  */
+  enum gcnsolve_status gcnsolve_multiply (struct gcnsolve *handle, const double *x, double *y,
+                                          struct gcnsolve_result *result);
+  /* Set up the preconditioner from the present values.  The result names it.  */
+  enum gcnsolve_status gcnsolve_prepare (struct gcnsolve *handle, struct gcnsolve_result *result);
+  /* Z = M^-1 R with the preconditioner that was last set up, even after gcnsolve_update.  It is linear to the
+     handle's precision, and symmetric if A is.  */
+  enum gcnsolve_status gcnsolve_precondition (struct gcnsolve *handle, const double *r, double *z,
+                                              struct gcnsolve_result *result);
+
   /* The names that gcn-solve uses, indexed by the enumerations and ended by NULL.  */
   extern const char *const gcnsolve_api_names[], *const gcnsolve_method_names[], *const gcnsolve_preconditioner_names[],
                                                                                      *const gcnsolve_precision_names[];

@@ -27,6 +27,8 @@ struct call
   const double *values, *b;
   double *x;
   double rtol, atol;
+  int32_t device;
+  void (*operation) (struct gcnsolve *solver, const double *b, double *x);
 };
 
 static enum gcnsolve_status
@@ -57,13 +59,15 @@ guarded (struct gcnsolve *solver, void (*action) (struct gcnsolve *, const struc
   context->on_failure = &on_failure;
   if (setjmp (on_failure) == 0)
     {
-      if (context->module && is_offloading (context))
-        context->module->select (context->device);
+      if (context->module)
+        enter_device (context);
       action (solver, call);
     }
   else
     drop_method (solver);
   release (context, SCRATCH);
+  if (context->module)
+    leave_device (context);
   fesetenv (&environment);
   if (result)
     *result = context->result;
@@ -83,7 +87,7 @@ set_tolerance (struct gcnsolve *solver, const struct call *call)
 static void
 set_options (struct gcnsolve *solver, const struct gcnsolve_options *given)
 {
-  struct gcnsolve_options *options = &solver->options;
+  struct gcnsolve_options *options = &(struct gcnsolve_options){ 0 };
   if (given)
     *options = *given;
   const struct
@@ -103,8 +107,23 @@ set_options (struct gcnsolve *solver, const struct gcnsolve_options *given)
       FAIL (&solver->context, GCNSOLVE_BAD_INPUT, "the option %s is %d, but must be from 0 to %d", ranges[i].name,
             ranges[i].value, ranges[i].max);
   set_tolerance (solver, &(struct call){ .rtol = options->rtol, .atol = options->atol });
+  options->rtol = solver->options.rtol;
   options->max_iterations = options->max_iterations ? options->max_iterations : DEFAULT_MAX_ITERATIONS;
   options->restart = options->restart ? options->restart : MAX_RESTART;
+  solver->options = *options;
+}
+
+static void
+change_options (struct gcnsolve *solver, const struct call *call)
+{
+  const struct gcnsolve_options old = solver->options;
+  struct gcnsolve_options *options = &solver->options;
+  set_options (solver, call->options);
+  options->api = old.api;
+  options->vectors_on_device = old.vectors_on_device;
+  if (options->method != old.method || options->preconditioner != old.preconditioner
+      || options->precision != old.precision)
+    drop_method (solver);
 }
 
 static void
@@ -130,7 +149,7 @@ create (struct gcnsolve *solver, const struct call *call)
 {
   struct context *context = &solver->context;
   set_options (solver, call->options);
-  open_device (context, choose_api (&solver->options, call->matrix));
+  open_device (context, choose_api (&solver->options, call->matrix), call->device);
   const double start = omp_get_wtime ();
   input_open (context, call->matrix, &solver->input);
   context->result.analysis_seconds = omp_get_wtime () - start;
@@ -153,33 +172,46 @@ apply (struct gcnsolve *solver, const struct call *call)
   if ((uintptr_t)call->b < (uintptr_t)call->x + size && (uintptr_t)call->x < (uintptr_t)call->b + size)
     FAIL (context, GCNSOLVE_BAD_INPUT, "b and x overlap; the residual needs b to the end");
   if (!solver->b)
-    return solve (solver, call->b, call->x);
+    return call->operation (solver, call->b, call->x);
   const double start = omp_get_wtime ();
   upload (context, solver->b, call->b, size);
-  if (solver->options.use_guess)
+  if (call->operation == solve && solver->options.use_guess)
     upload (context, solver->x, call->x, size);
-  solve (solver, solver->b, solver->x);
+  call->operation (solver, solver->b, solver->x);
   download (context, call->x, solver->x, size);
   struct gcnsolve_result *result = &context->result;
   result->solve_seconds = omp_get_wtime () - start - result->analysis_seconds - result->setup_seconds;
 }
 
 enum gcnsolve_status
-gcnsolve_create (struct gcnsolve **handle, const struct gcnsolve_matrix *matrix, const struct gcnsolve_options *options,
-                 struct gcnsolve_result *result)
+gcnsolve_create_on (int32_t device, struct gcnsolve **handle, const struct gcnsolve_matrix *matrix,
+                    const struct gcnsolve_options *options, struct gcnsolve_result *result)
 {
   if (!handle)
     return refuse (GCNSOLVE_BAD_INPUT, "there is no place to store the handle", result);
   if (!(*handle = calloc (1, sizeof **handle)))
     return refuse (GCNSOLVE_OUT_OF_MEMORY, "out of memory", result);
   const enum gcnsolve_status status
-      = guarded (*handle, create, &(struct call){ .matrix = matrix, .options = options }, result);
+      = guarded (*handle, create, &(struct call){ .matrix = matrix, .options = options, .device = device }, result);
   if (status != GCNSOLVE_OK)
     {
       gcnsolve_destroy (*handle);
       *handle = NULL;
     }
   return status;
+}
+
+enum gcnsolve_status
+gcnsolve_create (struct gcnsolve **handle, const struct gcnsolve_matrix *matrix, const struct gcnsolve_options *options,
+                 struct gcnsolve_result *result)
+{
+  return gcnsolve_create_on (-1, handle, matrix, options, result);
+}
+
+enum gcnsolve_status
+gcnsolve_set_options (struct gcnsolve *handle, const struct gcnsolve_options *options, struct gcnsolve_result *result)
+{
+  return guarded (handle, change_options, &(struct call){ .options = options }, result);
 }
 
 enum gcnsolve_status
@@ -197,7 +229,32 @@ gcnsolve_set_tolerance (struct gcnsolve *handle, double rtol, double atol, struc
 enum gcnsolve_status
 gcnsolve_apply (struct gcnsolve *handle, const double *b, double *x, struct gcnsolve_result *result)
 {
-  return guarded (handle, apply, &(struct call){ .b = b, .x = x }, result);
+  return guarded (handle, apply, &(struct call){ .b = b, .x = x, .operation = solve }, result);
+}
+
+enum gcnsolve_status
+gcnsolve_multiply (struct gcnsolve *handle, const double *x, double *y, struct gcnsolve_result *result)
+{
+  return guarded (handle, apply, &(struct call){ .b = x, .x = y, .operation = multiply_given }, result);
+}
+
+static void
+prepare (struct gcnsolve *solver, const struct call *call)
+{
+  (void)call;
+  prepare_preconditioner (solver);
+}
+
+enum gcnsolve_status
+gcnsolve_prepare (struct gcnsolve *handle, struct gcnsolve_result *result)
+{
+  return guarded (handle, prepare, NULL, result);
+}
+
+enum gcnsolve_status
+gcnsolve_precondition (struct gcnsolve *handle, const double *r, double *z, struct gcnsolve_result *result)
+{
+  return guarded (handle, apply, &(struct call){ .b = r, .x = z, .operation = precondition }, result);
 }
 
 static void

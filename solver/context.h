@@ -25,7 +25,7 @@ enum
 struct context
 {
   const struct module *module;
-  int device;
+  int device, callers_device;
   struct gcnsolve_result result; /* Of the current call.  */
   jmp_buf *on_failure;
   struct allocation *allocations;
@@ -35,8 +35,11 @@ struct context
 };
 
 bool has_gpu (void);
-/* Load the module for API, and name it in the result.  */
-void open_device (struct context *context, enum gcnsolve_api api);
+/* Load the module for API, enter device NUMBER (if negative, the current one), and name it in the result.  */
+void open_device (struct context *context, enum gcnsolve_api api, int number);
+/* Make the handle's device the thread's, and tell whether kernels run there; give the caller's back.  */
+bool enter_device (struct context *context);
+void leave_device (const struct context *context);
 
 void explain (struct context *context, enum gcnsolve_status status, const char *format, ...)
     __attribute__ ((format (printf, 3, 4)));

@@ -47,25 +47,50 @@ open_host (struct context *context)
 {
   const int threads = omp_get_max_threads ();
   context->result.api = GCNSOLVE_API_HOST;
+  context->device = context->callers_device = 0;
   snprintf (context->result.device, sizeof context->result.device, "host, %d thread%s", threads,
             threads > 1 ? "s" : "");
   return (context->module = load_module (context, "host", host_processor ()));
 }
 
-/* Take the device that API would use for the caller's own regions.  */
-static bool
-open_gpu (struct context *context, enum gcnsolve_api api)
+bool
+enter_device (struct context *context)
 {
-  const int count = has_gpu () ? acc_get_num_devices (acc_device_radeon) : 0;
+  const bool has_current = context->result.api == GCNSOLVE_API_ACC;
+  context->callers_device = has_current ? acc_get_device_num (acc_device_radeon) : context->device;
+  return is_offloading (context) && context->module->select (context->device);
+}
+
+void
+leave_device (const struct context *context)
+{
+  if (context->callers_device != context->device)
+    context->module->select (context->callers_device);
+}
+
+int32_t
+gcnsolve_device_count (enum gcnsolve_api api)
+{
+  return api != GCNSOLVE_API_HOST && has_gpu () ? acc_get_num_devices (acc_device_radeon) : 0;
+}
+
+/* Take the WANTED device, or else the one that API would use for the caller's own regions.  */
+static bool
+open_gpu (struct context *context, enum gcnsolve_api api, int wanted)
+{
+  const int count = gcnsolve_device_count (api);
   /* OpenMP numbers all devices together, NVIDIA's first.  */
   const int first = count && api == GCNSOLVE_API_OMP ? acc_get_num_devices (acc_device_nvidia) : 0;
   const int number = count == 0                ? 0
+                     : wanted >= 0             ? wanted
                      : api == GCNSOLVE_API_OMP ? omp_get_default_device () - first
                                                : acc_get_device_num (acc_device_radeon);
   if (number < 0 || number >= count)
     {
       explain (context, GCNSOLVE_NO_DEVICE, "%s; run the program through gcn-run, or ask gcn-info why",
-               count ? "the default device is not an AMD one" : "there is no AMD device to offload to");
+               count == 0    ? "there is no AMD device to offload to"
+               : wanted >= 0 ? "there is no AMD device with the number asked for"
+                             : "the default device is not an AMD one");
       return false;
     }
   const char *name = acc_get_property_string (number, acc_device_radeon, acc_property_name);
@@ -76,15 +101,16 @@ open_gpu (struct context *context, enum gcnsolve_api api)
   const struct module *module = load_module (context, gcnsolve_api_names[api], processor);
   if (!module)
     return false;
-  if (!module->select (first + number))
+  context->module = module;
+  context->device = first + number;
+  context->result.api = api;
+  if (!enter_device (context))
     {
+      context->module = NULL;
       explain (context, GCNSOLVE_NO_DEVICE, "libgomp runs %s regions on the host, not on %s", gcnsolve_api_names[api],
                name);
       return false;
     }
-  context->module = module;
-  context->device = first + number;
-  context->result.api = api;
   snprintf (context->result.device, sizeof context->result.device, "%s", name);
   return true;
 }
@@ -105,16 +131,16 @@ has_gpu (void)
 }
 
 void
-open_device (struct context *context, enum gcnsolve_api api)
+open_device (struct context *context, enum gcnsolve_api api, int number)
 {
   const bool is_demanded = setting_is ("ACC_DEVICE_TYPE", "radeon") || setting_is ("OMP_TARGET_OFFLOAD", "mandatory");
   bool is_open;
   if (api == GCNSOLVE_API_HOST)
     is_open = open_host (context);
   else if (api != GCNSOLVE_API_AUTO || is_demanded)
-    is_open = open_gpu (context, api == GCNSOLVE_API_AUTO ? GCNSOLVE_API_ACC : api);
+    is_open = open_gpu (context, api == GCNSOLVE_API_AUTO ? GCNSOLVE_API_ACC : api, number);
   else
-    is_open = (has_gpu () && open_gpu (context, GCNSOLVE_API_ACC)) || open_host (context);
+    is_open = (has_gpu () && open_gpu (context, GCNSOLVE_API_ACC, number)) || open_host (context);
   if (!is_open)
     longjmp (*context->on_failure, 1);
   explain (context, GCNSOLVE_OK, "%s", "");

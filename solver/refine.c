@@ -77,9 +77,9 @@ take_step (struct gcnsolve *solver, struct problem *problem, const struct port *
   problem->x_is_zero = false;
 }
 
-/* These two solve for a step, and return the weight that it needs, or 0 if it is of no use.  */
-static double
-step_directly (struct gcnsolve *solver, struct run *run)
+/* Return whether the solution is finite.  */
+static bool
+solve_directly (struct gcnsolve *solver)
 {
   struct context *context = &solver->context;
   const size_t size = sizeof (double) * (size_t)unknown_count (solver);
@@ -90,9 +90,16 @@ step_directly (struct gcnsolve *solver, struct run *run)
     total += fabs (vector[i]);
   upload (context, solver->direct_vector + unknown_count (solver), vector, size);
   release (context, SCRATCH);
+  return isfinite (total);
+}
+
+/* These two solve for a step, and return the weight that it needs, or 0 if it is of no use.  */
+static double
+step_directly (struct gcnsolve *solver, struct run *run)
+{
   ++*run->iterations;
   run->norm = run->target;
-  return isfinite (total);
+  return solve_directly (solver);
 }
 
 static double
@@ -124,6 +131,39 @@ open_port (struct gcnsolve *solver, bool is_direct)
                           solver->direct_vector + unknown_count (solver), 1 };
   return (struct port){ system->level.kernels, system->level.matrix.position_of, system_vector (system, RHS),
                         system_vector (system, SOLUTION), 1 };
+}
+
+void
+multiply_given (struct gcnsolve *solver, const double *x, double *y)
+{
+  struct context *context = &solver->context;
+  const struct matrix *m = &solver->input.matrix;
+  const int32_t items = item_count (&m->host);
+  if (!solver->zeros)
+    solver->zeros = device_allocate (context, FOR_HANDLE, sizeof (double) * (size_t)unknown_count (solver));
+  const struct residual_args args = { m->device, solver->zeros, x, -1, NULL, y, prepare_sums (context, items, 2) };
+  context->module->in_double->residual (&args, ALL_AT_ONCE (items, 2 * item_cost (&m->host)));
+}
+
+void
+precondition (struct gcnsolve *solver, const double *r, double *z)
+{
+  if (!solver->has_factors)
+    FAIL (&solver->context, GCNSOLVE_BAD_INPUT, "there is no preconditioner; call gcnsolve_prepare first");
+  const struct recipe *recipe = &solver->plan.recipes[solver->current];
+  const bool is_direct = recipe->method == GCNSOLVE_DIRECT;
+  struct port port = open_port (solver, is_direct), nowhere = { .kernels = solver->context.module->in_double };
+  /* Single precision has too little range for R as it comes.  */
+  const double size = recipe->precision == GCNSOLVE_SINGLE ? compute_residual (solver, r, NULL, 1, &nowhere, false) : 1;
+  const bool is_finite = isfinite (compute_residual (solver, r, NULL, size, &port, false));
+  if (is_direct)
+    solve_directly (solver);
+  else
+    system_invert (&solver->system, port.residual, port.step);
+  clear (&solver->context, z, sizeof (double) * (size_t)unknown_count (solver));
+  take_step (solver, &(struct problem){ .x = z }, &port, 1 / port.factor);
+  if (!is_finite && !is_direct)
+    system_clear (&solver->system);
 }
 
 /* Split a NEEDED reduction into equal steps, none beyond the DEEPEST that the precision allows.  */

@@ -20,8 +20,10 @@ struct gcnsolve
   struct gcnsolve_options options; /* With the defaults filled in.  */
   struct input input;
   double *b, *x; /* On the device, for a caller whose vectors are not.  */
+  double *zeros; /* On the device, once a product has needed them.  */
 
   bool is_single_use;
+  bool has_factors; /* Perhaps of earlier values.  */
 
   enum character character;
   struct plan plan;
@@ -49,6 +51,12 @@ struct problem
 void drop_method (struct gcnsolve *solver);
 /* Try methods until one converges, and fill in the result.  */
 void solve (struct gcnsolve *solver, const double *b, double *x);
+/* Set up the first recipe that suits the matrix, or fail.  */
+void prepare_preconditioner (struct gcnsolve *solver);
+
+/* The parts of a solve, on vectors in the caller's numbering.  */
+void multiply_given (struct gcnsolve *solver, const double *x, double *y);
+void precondition (struct gcnsolve *solver, const double *r, double *z);
 
 /* Set the problem's norms, or fail if it holds a number that is not finite.  */
 void measure_problem (struct gcnsolve *solver, struct problem *problem);

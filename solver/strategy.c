@@ -69,6 +69,7 @@ drop_method (struct gcnsolve *solver)
   release (&solver->context, FOR_METHOD);
   memset (&solver->system, 0, sizeof solver->system);
   solver->state = UNPREPARED;
+  solver->has_factors = false;
 }
 
 /* These two return false, having explained why, if the method does not suit the matrix.  */
@@ -118,9 +119,9 @@ finish_step (struct context *context, double *start, double *seconds)
   *start = now;
 }
 
-/* Return whether the current recipe was run.  */
+/* Take the current recipe as far as its factorisation goes.  Return false if the analysis ruled it out.  */
 static bool
-attempt (struct gcnsolve *solver, struct problem *problem, double *clock)
+set_up (struct gcnsolve *solver, double *clock)
 {
   struct context *context = &solver->context;
   struct gcnsolve_result *result = &context->result;
@@ -139,12 +140,47 @@ attempt (struct gcnsolve *solver, struct problem *problem, double *clock)
   result->precision = recipe.precision;
   if (solver->state == ANALYSED && factor (solver, recipe))
     solver->state = FACTORED;
+  solver->has_factors = solver->state == FACTORED;
   if (solver->is_single_use)
     release (context, FOR_SETUP);
   finish_step (context, clock, &result->setup_seconds);
+  return true;
+}
+
+static void
+plan_if_needed (struct gcnsolve *solver)
+{
+  if (solver->state != UNPREPARED)
+    return;
+  solver->plan = make_plan (solver);
+  solver->current = 0;
+}
+
+void
+prepare_preconditioner (struct gcnsolve *solver)
+{
+  struct context *context = &solver->context;
+  double clock = omp_get_wtime ();
+  plan_if_needed (solver);
+  for (; !set_up (solver, &clock) || solver->state != FACTORED; solver->current++)
+    {
+      if (solver->current + 1 == solver->plan.count)
+        longjmp (*context->on_failure, 1);
+      drop_method (solver);
+    }
+}
+
+/* Return whether the current recipe was run.  */
+static bool
+attempt (struct gcnsolve *solver, struct problem *problem, double *clock)
+{
+  if (!set_up (solver, clock))
+    return false;
+  const bool is_last = solver->current == solver->plan.count - 1;
+  const bool is_single = solver->plan.recipes[solver->current].precision == GCNSOLVE_SINGLE;
   if (solver->state == FACTORED)
-    refine (solver, problem, is_last ? INT32_MAX : recipe.precision == GCNSOLVE_SINGLE ? 40 : 100);
-  finish_step (context, clock, &result->solve_seconds);
+    refine (solver, problem, is_last ? INT32_MAX : is_single ? 40 : 100);
+  finish_step (&solver->context, clock, &solver->context.result.solve_seconds);
   return true;
 }
 
@@ -196,11 +232,7 @@ solve (struct gcnsolve *solver, const double *b, double *x)
   if (problem.x_is_zero)
     clear (context, x, sizeof (double) * (size_t)unknown_count (solver));
   measure_problem (solver, &problem);
-  if (solver->state == UNPREPARED)
-    {
-      solver->plan = make_plan (solver);
-      solver->current = 0;
-    }
+  plan_if_needed (solver);
   finish_step (context, &clock, &result->solve_seconds);
 
   /* A method that has worked is tried first the next time.  */

@@ -127,3 +127,17 @@ system_precondition (const struct system *system, const void *in, void *out)
     }
   return out;
 }
+
+void
+system_invert (const struct system *system, void *rhs, void *x)
+{
+  const struct level *level = &system->level;
+  void *scaled = has_right_preconditioner (system) ? rhs : x;
+  const struct scale_args args = { level->matrix.block, level->matrix.inverse, rhs, scaled,
+                                   prepare_sums (level->context, level->layout.slices, 1) };
+  level->kernels->scale (&args, ALL_SLICES (level, 2));
+  if (is_folded (system))
+    solve_triangle (level, LOWER, x, x);
+  system_leave (system, x);
+  system_precondition (system, scaled, x);
+}

@@ -42,3 +42,5 @@ void system_apply (const struct system *system, const void *in, void *out);
 bool has_right_preconditioner (const struct system *system);
 /* Return the preconditioned IN: either OUT, or IN itself.  */
 const void *system_precondition (const struct system *system, const void *in, void *out);
+/* Apply the whole preconditioner, folded or not, to a residual of the caller's equations.  RHS is overwritten.  */
+void system_invert (const struct system *system, void *rhs, void *x);
