@@ -19,6 +19,7 @@ pkgconfig_DATA =
 dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
+DISTCLEANFILES =
 CLEAN_DIRS =
 EXTRA_DIST = LICENSE bootstrap docs $(notdir $(wildcard $(srcdir)/*.md))
 LINT_CPPFLAGS =

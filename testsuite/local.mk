@@ -40,3 +40,4 @@ include testsuite/plugin/local.mk
 include testsuite/solver/local.mk
 include testsuite/fuzz/local.mk
 include testsuite/installed/local.mk
+include testsuite/hardware/local.mk
