@@ -13,5 +13,6 @@ lint format: config.h $(BUILT_SOURCES)
 check-dist: dist
 	@tar -tf $(distdir).tar.gz | sed 's,^[^/]*/,,' > dist-files
 	@! git -C $(srcdir) ls-files | grep -v '^\.git\|^\.ci/' | grep -vxFf dist-files | sed 's/^/not distributed: /' | grep .
+	@grep -qm 1 '^$(PACKAGE) ($(VERSION))' $(srcdir)/debian/changelog || { echo 'debian/changelog lacks $(VERSION)'; exit 1; }
 
 CLEANFILES += dist-files
