@@ -1,4 +1,5 @@
 #include "common/hsa-library.h"
+#include "common/paths.h"
 
 #include "common/hsa-api.h"
 #include "common/settings.h"
@@ -106,7 +107,7 @@ search_runtime (struct gcn_hsa_library *library, struct gcn_error *err)
             "no HSA library (%s), and none under ROCM_PATH, /opt/rocm* or /opt/amdgpu-pro; install it (Debian and "
             "Ubuntu: libhsa-runtime64-1), or set ROCM_PATH or HSA_RUNTIME_LIB",
             dlerror ());
-  const char *rocm = secure_getenv ("ROCM_PATH");
+  const char *rocm = gcn_setting ("ROCM_PATH");
   return (rocm && rocm[0] == '/' && load_under (rocm, library, err)) || load_under ("/opt/rocm", library, err)
          || load_versioned_rocm (library, err) || load_under ("/opt/amdgpu-pro", library, err);
 }
@@ -190,38 +191,20 @@ start (const struct gcn_hsa_library *library, const struct gcn_arch *wanted, boo
 static bool
 open_gpu (const struct gcn_arch *wanted, struct gcn_hsa_library *library, struct gcn_error *err)
 {
-  const char *name = secure_getenv ("HSA_RUNTIME_LIB");
-  const bool named = name && *name;
-  if (named && !load_named (name, library, err))
+  const char *name = gcn_setting ("HSA_RUNTIME_LIB");
+  if (name && !load_named (name, library, err))
     return false;
-  if (!named && !search_runtime (library, err))
+  if (!name && !search_runtime (library, err))
     return blame_driver (err);
   library->software = strstr (library->path, "libhsa-softgcn") != NULL;
   return start (library, wanted, !library->software, err);
-}
-
-/* The directory that this code's library really is in, even if it was reached through a link or a relative path.  */
-static bool
-own_directory (char directory[PATH_MAX])
-{
-  Dl_info info;
-  struct link_map *map;
-  char origin[PATH_MAX], path[2 * PATH_MAX];
-  if (!dladdr1 ((void *)own_directory, &info, (void **)&map, RTLD_DL_LINKMAP) || !map->l_name[0]
-      || dlinfo (map, RTLD_DI_ORIGIN, origin) != 0)
-    return false;
-  snprintf (path, sizeof path, "%s/%s", origin, basename (map->l_name));
-  if (!realpath (path, directory))
-    return false;
-  *strrchr (directory, '/') = '\0';
-  return true;
 }
 
 static bool
 open_soft (const char *directory, struct gcn_hsa_library *library, struct gcn_error *err)
 {
   char own[PATH_MAX], path[PATH_MAX + sizeof GCN_SOFT_LIBRARY];
-  if (!directory && !own_directory (own))
+  if (!directory && !gcn_own_directory (own))
     return gcn_fail (err, "cannot find the plugin's directory, where the software device should be");
   snprintf (path, sizeof path, "%s/" GCN_SOFT_LIBRARY, directory ? directory : own);
   if (!load (path, library))
@@ -233,8 +216,7 @@ open_soft (const char *directory, struct gcn_hsa_library *library, struct gcn_er
 bool
 gcn_gpu_possible (struct gcn_error *err)
 {
-  const char *name = secure_getenv ("HSA_RUNTIME_LIB");
-  return (name && *name) || access (DRIVER, R_OK | W_OK) == 0 || blame_driver (err);
+  return gcn_setting ("HSA_RUNTIME_LIB") || access (DRIVER, R_OK | W_OK) == 0 || blame_driver (err);
 }
 
 bool

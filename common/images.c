@@ -105,18 +105,49 @@ gcn_code_object_parse (const void *bytes, size_t available, struct gcn_code_obje
   return true;
 }
 
-/* Find the dynamic symbols and their names.  */
+/* Find the symbol table of TYPE, and its names.  */
 static bool
-find_symbols (const unsigned char *elf, size_t size, Elf64_Shdr *symbols, Elf64_Shdr *names)
+find_symbols (const unsigned char *elf, size_t size, uint32_t type, Elf64_Shdr *symbols, Elf64_Shdr *names)
 {
   Elf64_Ehdr header;
   if (!read_header (elf, size, &header))
     return false;
   for (unsigned i = 0; i < header.e_shnum && read_entry (elf, size, header.e_shoff, i, symbols, sizeof *symbols); i++)
-    if (symbols->sh_type == SHT_DYNSYM)
+    if (symbols->sh_type == type)
       return read_entry (elf, size, header.e_shoff, symbols->sh_link, names, sizeof *names)
              && within (symbols->sh_offset, symbols->sh_size, size) && within (names->sh_offset, names->sh_size, size);
   return false;
+}
+
+/* NULL unless SYMBOL is defined, and its name ends within NAMES.  */
+static const char *
+name_of (const unsigned char *elf, const Elf64_Shdr *names, const Elf64_Sym *symbol)
+{
+  if (symbol->st_name >= names->sh_size || symbol->st_shndx == SHN_UNDEF)
+    return NULL;
+  const char *name = (const char *)elf + names->sh_offset + symbol->st_name;
+  return memchr (name, '\0', names->sh_size - symbol->st_name) ? name : NULL;
+}
+
+const unsigned char *
+gcn_code_object_function (const unsigned char *elf, size_t size, const char *wanted, size_t *code_size)
+{
+  Elf64_Ehdr header;
+  Elf64_Shdr symbols, names, text;
+  if (!read_header (elf, size, &header) || !find_symbols (elf, size, SHT_SYMTAB, &symbols, &names))
+    return NULL;
+  Elf64_Sym symbol;
+  for (size_t i = 0; read_entry (elf + symbols.sh_offset, symbols.sh_size, 0, i, &symbol, sizeof symbol); i++)
+    {
+      const char *name = name_of (elf, &names, &symbol);
+      if (!name || strcmp (name, wanted) != 0
+          || !read_entry (elf, size, header.e_shoff, symbol.st_shndx, &text, sizeof text))
+        continue;
+      const uint64_t offset = text.sh_offset + (symbol.st_value - text.sh_addr);
+      *code_size = symbol.st_size;
+      return within (offset, symbol.st_size, size) ? elf + offset : NULL;
+    }
+  return NULL;
 }
 
 void
@@ -125,16 +156,14 @@ gcn_code_object_kernels (const struct gcn_code_object *object, gcn_kernel_visito
   static const char suffix[] = ".kd";
   const size_t suffix_length = sizeof suffix - 1;
   Elf64_Shdr symbols, names;
-  if (!find_symbols (object->elf, object->size, &symbols, &names))
+  if (!find_symbols (object->elf, object->size, SHT_DYNSYM, &symbols, &names))
     return;
   Elf64_Sym symbol;
   for (size_t i = 0; read_entry (object->elf + symbols.sh_offset, symbols.sh_size, 0, i, &symbol, sizeof symbol); i++)
     {
-      if (symbol.st_name >= names.sh_size || symbol.st_shndx == SHN_UNDEF)
-        continue;
-      const char *name = (const char *)object->elf + names.sh_offset + symbol.st_name;
-      const size_t room = names.sh_size - symbol.st_name, length = strnlen (name, room);
-      if (length < room && length > suffix_length && strcmp (name + length - suffix_length, suffix) == 0
+      const char *name = name_of (object->elf, &names, &symbol);
+      const size_t length = name ? strlen (name) : 0;
+      if (length > suffix_length && strcmp (name + length - suffix_length, suffix) == 0
           && !visit (name, length - suffix_length, data))
         return;
     }
@@ -248,7 +277,7 @@ search_file (const struct search *search, const unsigned char *bytes, size_t siz
   Elf64_Ehdr header;
   Elf64_Shdr symbols, names;
   if (!read_header (bytes, size, &header)
-      || (find_symbols (bytes, size, &symbols, &names)
+      || (find_symbols (bytes, size, SHT_DYNSYM, &symbols, &names)
           && !memmem (bytes + names.sh_offset, names.sh_size, registration, sizeof registration - 1)))
     return;
   Elf64_Phdr segment;

@@ -31,6 +31,10 @@ typedef bool gcn_kernel_visitor (const char *name, size_t length, void *data);
 /* Describe the code object that starts at BYTES, of which AVAILABLE can be read.  False if there is none.  */
 bool gcn_code_object_parse (const void *bytes, size_t available, struct gcn_code_object *object);
 
+/* The code of the function called WANTED, which may be local, in the SIZE bytes at ELF; or NULL.  */
+const unsigned char *gcn_code_object_function (const unsigned char *elf, size_t size, const char *wanted,
+                                               size_t *code_size);
+
 /* Visit each kernel.  NAME goes on with ".kd" after LENGTH bytes.  */
 void gcn_code_object_kernels (const struct gcn_code_object *object, gcn_kernel_visitor *visit, void *data);
 

@@ -8,9 +8,10 @@ libengine_la_SOURCES = \
   device/execute/access.c \
   device/execute/checker.h \
   device/execute/executor.c device/execute/executor.h \
+  device/execute/fault.h \
   device/execute/kernel.c device/execute/kernel.h \
   device/execute/pool.c device/execute/pool.h \
-  device/execute/processor.c \
+  device/execute/processor.c device/execute/processor.h \
   device/execute/wave.c \
   device/interp/interp.c device/interp/interp.h \
   device/ir/build.c device/ir/build.h \
@@ -33,11 +34,8 @@ libengine_la_SOURCES = \
   device/lift/lift.c device/lift/lift.h device/lift/lifter.h \
   device/lift/memory.c \
   device/lift/operands.c \
-  device/machine/fault.h \
-  device/machine/grace.c device/machine/grace.h \
-  device/machine/processor.h \
-  device/machine/space.c device/machine/space.h \
-  device/machine/threads.h
+  device/space/grace.c device/space/grace.h \
+  device/space/space.c device/space/space.h
 # Loops over lanes must vectorise, and arithmetic must be exactly as written.
 libengine_la_CFLAGS = $(AM_CFLAGS) -ftree-vectorize -fno-math-errno -fno-trapping-math -ffp-contract=off
 libengine_la_LIBADD = -lm

@@ -1,4 +1,5 @@
 #include "libgomp-shim/fallback.h"
+#include "common/settings.h"
 
 #include "common/hsa-library.h"
 #include "common/libgomp-file.h"
@@ -6,8 +7,6 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
-#include <stdlib.h>
-#include <string.h>
 
 static struct gcn_error no_device;
 
@@ -21,9 +20,8 @@ fallback_note_cause (const char *cause)
 static void
 find_cause (void)
 {
-  const char *policy = getenv ("OMP_TARGET_OFFLOAD");
   Dl_info library;
-  if (policy && strcasestr (policy, "disabled"))
+  if (gcn_setting_is ("OMP_TARGET_OFFLOAD", "disabled"))
     gcn_fail (&no_device, "OMP_TARGET_OFFLOAD is disabled");
   else if (!no_device.message[0]
            && (!dladdr ((void *)libgomp ()->GOMP_task, &library) || gcn_libgomp_check (library.dli_fname, &no_device)))

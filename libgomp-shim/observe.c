@@ -1,4 +1,5 @@
 #include "libgomp-shim/observe.h"
+#include "common/clock.h"
 
 #include "common/settings.h"
 #include "libgomp-shim/check/check.h"
@@ -13,7 +14,6 @@
 
 #include <pthread.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 /* What BEGIN knows and END needs, beside the site.  */
@@ -30,14 +30,6 @@ union origin
 
 atomic_bool observing_off;
 static bool tracing, profiling, recording;
-
-static uint64_t
-now_ns (void)
-{
-  struct timespec time;
-  clock_gettime (CLOCK_MONOTONIC, &time);
-  return time.tv_sec * UINT64_C (1000000000) + time.tv_nsec;
-}
 
 static uint32_t
 thread_id (void)
@@ -182,7 +174,7 @@ observe_enter (struct directive *directive)
   if (recording)
     timeline_open ();
   if (recording || fallback)
-    directive->start_ns = now_ns ();
+    directive->start_ns = gcn_now ();
 }
 
 void
@@ -192,7 +184,7 @@ observe_leave (const struct directive *directive)
     check_leave (directive);
   if (!recording && !directive->on_host)
     return;
-  const uint64_t end_ns = now_ns ();
+  const uint64_t end_ns = gcn_now ();
   if (directive->on_host)
     profile_add (&directive->site->host, 0, end_ns - directive->start_ns);
   if (recording)

@@ -1,4 +1,5 @@
 #include "libgomp-shim/timeline.h"
+#include "common/paths.h"
 
 #include "common/rank.h"
 #include "libgomp-shim/libgomp.h"
@@ -35,26 +36,19 @@ static char buffer[BUFFER_SIZE], *next = buffer;
 static struct queue_track *tracks;
 static size_t track_count;
 
+static void
+replace_path (char *replacement)
+{
+  if (!replacement)
+    shim_fatal ("out of host memory");
+  free (path);
+  path = replacement;
+}
+
 void
 timeline_set_file (const char *file)
 {
-  /* The program may change its directory before it first offloads.  */
-  char *directory = file[0] == '/' ? NULL : get_current_dir_name ();
-  if (asprintf (&path, "%s%s%s", directory ? directory : "", directory ? "/" : "", file) < 0)
-    shim_fatal ("out of host memory");
-  free (directory);
-}
-
-/* Turn "run.json" into "run.rank3.json".  */
-static void
-tag_path (const char *tag, int number)
-{
-  const char *name = basename (path), *dot = strrchr (name, '.');
-  const int stem = (int)(dot && dot != name ? (size_t)(dot - path) : strlen (path));
-  char *old = path;
-  if (asprintf (&path, "%.*s.%s%d%s", stem, old, tag, number, old + stem) < 0)
-    shim_fatal ("out of host memory");
-  free (old);
+  replace_path (gcn_absolute_path (file));
 }
 
 static int
@@ -90,13 +84,13 @@ create (void)
 {
   const int rank = gcn_world_rank ();
   if (rank >= 0)
-    tag_path ("rank", rank);
+    replace_path (gcn_tagged_path (path, "rank", rank));
   owner = getpid ();
   fd = open_path ();
   if (flock (fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
     {
       close (fd);
-      tag_path ("pid", owner);
+      replace_path (gcn_tagged_path (path, "pid", owner));
       fd = open_path ();
     }
   if (ftruncate (fd, 0) != 0 && errno != EINVAL)

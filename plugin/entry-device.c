@@ -1,3 +1,4 @@
+#include "common/settings.h"
 #include "plugin/ending.h"
 #include "plugin/entry.h"
 #include "plugin/libgomp.h"
@@ -55,25 +56,12 @@ GOMP_OFFLOAD_get_caps (void)
   return CAPABLE_OF_OPENMP | CAPABLE_OF_OPENACC;
 }
 
-/* Like libgomp, this ignores case and surrounding space.  */
-static bool
-setting_is (const char *name, const char *value)
-{
-  static const char space[] = " \t\r\n";
-  const char *text = getenv (name);
-  if (!text)
-    return false;
-  text += strspn (text, space);
-  const size_t length = strlen (value);
-  return strncasecmp (text, value, length) == 0 && text[length + strspn (text + length, space)] == '\0';
-}
-
 /* libgomp 12 ignores "mandatory" when there is no device at all.  Otherwise libgomp stops the program itself when that
    needs a device, but without a cause.  */
 static void
 explain_absence (const char *cause)
 {
-  const bool mandatory = setting_is ("OMP_TARGET_OFFLOAD", "mandatory") && gcn_libgomp.first_device == 0;
+  const bool mandatory = gcn_setting_is ("OMP_TARGET_OFFLOAD", "mandatory") && gcn_libgomp.first_device == 0;
   const bool insisted = gcn_options.suppress_host_fallback || gcn_options.device_kind != GCN_DEVICE_GPU;
   const char *demand = NULL;
   if (insisted && device_count == 0)
@@ -81,7 +69,7 @@ explain_absence (const char *cause)
                                                 : "GCN_DEVICE asks for the software device";
   else if (mandatory)
     demand = "OMP_TARGET_OFFLOAD is mandatory";
-  else if (setting_is ("ACC_DEVICE_TYPE", "radeon"))
+  else if (gcn_setting_is ("ACC_DEVICE_TYPE", "radeon"))
     demand = "ACC_DEVICE_TYPE is radeon";
 
   gcn_observe_no_device (cause);

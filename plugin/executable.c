@@ -48,7 +48,7 @@ bool
 gcn_executable_load (struct gcn_executable *executable, struct gcn_device *device, const void *elf, size_t size,
                      struct gcn_error *err)
 {
-  *executable = (struct gcn_executable){ .device = device, .elf = elf };
+  *executable = (struct gcn_executable){ .device = device, .elf = elf, .elf_size = size };
   struct gcn_code_object object;
   if (!gcn_code_object_parse (elf, size, &object))
     return gcn_fail (err, "the program's device image is not a GCN code object; rebuild the program");

@@ -9,6 +9,7 @@ struct gcn_executable
 {
   struct gcn_device *device;
   const void *elf;
+  size_t elf_size;
   void *retagged; /* The copy that was loaded instead, or NULL.  */
   hsa_code_object_reader_t reader;
   hsa_executable_t handle;

@@ -1,4 +1,5 @@
 #include "plugin/memory.h"
+#include "common/ranges.h"
 
 #include "plugin/device.h"
 #include "plugin/report.h"
@@ -19,26 +20,10 @@
 
 struct gcn_block
 {
+  uint64_t address, capacity;
   struct gcn_block_info info;
-  size_t capacity;
   TAILQ_ENTRY (gcn_block) link;
 };
-
-/* Blocks never overlap, so a one-byte key equals the block that holds it.  */
-static int
-compare_blocks (const void *left, const void *right)
-{
-  const struct gcn_block *a = left, *b = right;
-  return (a->info.start >= b->info.start + b->capacity) - (b->info.start >= a->info.start + a->capacity);
-}
-
-static struct gcn_block *
-block_at (const struct gcn_memory *memory, const void *address)
-{
-  const struct gcn_block key = { .info.start = (uintptr_t)address, .capacity = 1 };
-  struct gcn_block *const *node = (struct gcn_block *const *)tfind (&key, &memory->blocks, compare_blocks);
-  return node ? *node : NULL;
-}
 
 static void
 destroy_block (void *data)
@@ -60,7 +45,7 @@ static void
 evict (struct gcn_memory *memory, struct gcn_block *block)
 {
   uncache (memory, block);
-  tdelete (block, &memory->blocks, compare_blocks);
+  gcn_ranges_remove (&memory->blocks, block);
   destroy_block (block);
 }
 
@@ -97,9 +82,9 @@ create_block (struct gcn_memory *memory, size_t size)
     if (!shrink_cache (memory, 0))
       return NULL;
   struct gcn_block *block = gcn_new (sizeof *block);
-  block->info.start = (uintptr_t)address;
+  block->address = block->info.start = (uintptr_t)address;
   block->capacity = size;
-  if (tsearch (block, &memory->blocks, compare_blocks))
+  if (gcn_ranges_add (&memory->blocks, block))
     return block;
   destroy_block (block);
   return NULL;
@@ -154,7 +139,7 @@ gcn_memory_free (struct gcn_memory *memory, void *address, size_t *size)
   const size_t limit
       = gcn_options.cache_size != GCN_UNSET ? gcn_options.cache_size : MIN (memory->size / 8, MAX_DEFAULT_CACHE);
   pthread_mutex_lock (&memory->lock);
-  struct gcn_block *block = block_at (memory, address);
+  struct gcn_block *block = gcn_ranges_find (&memory->blocks, (uintptr_t)address);
   const bool valid = block && block->info.start == (uintptr_t)address && block->info.purpose;
   if (valid)
     {
@@ -202,7 +187,7 @@ bool
 gcn_memory_find (struct gcn_memory *memory, const void *address, struct gcn_block_info *info)
 {
   pthread_mutex_lock (&memory->lock);
-  const struct gcn_block *block = block_at (memory, address);
+  const struct gcn_block *block = gcn_ranges_find (&memory->blocks, (uintptr_t)address);
   if (block)
     *info = block->info;
   pthread_mutex_unlock (&memory->lock);
@@ -215,32 +200,13 @@ gcn_block_distance (const struct gcn_block_info *block, uintptr_t address)
   return address < block->start ? block->start - address : address - MIN (address, block->start + block->size);
 }
 
-struct nearest_search
-{
-  uintptr_t address, distance;
-  struct gcn_block_info *info;
-};
-
-static void
-consider_block (const void *node, VISIT visit, void *data)
-{
-  (void)visit;
-  struct nearest_search *search = data;
-  const struct gcn_block_info *info = &(*(const struct gcn_block *const *)node)->info;
-  const uintptr_t distance = gcn_block_distance (info, search->address);
-  if (distance < search->distance)
-    {
-      search->distance = distance;
-      *search->info = *info;
-    }
-}
-
 bool
 gcn_memory_nearest (struct gcn_memory *memory, uintptr_t address, struct gcn_block_info *info)
 {
-  struct nearest_search search = { address, UINTPTR_MAX, info };
   pthread_mutex_lock (&memory->lock);
-  twalk_r (memory->blocks, consider_block, &search);
+  const struct gcn_block *block = gcn_ranges_nearest (&memory->blocks, address);
+  if (block)
+    *info = block->info;
   pthread_mutex_unlock (&memory->lock);
-  return search.distance != UINTPTR_MAX;
+  return block != NULL;
 }

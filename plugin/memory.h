@@ -12,7 +12,7 @@ struct gcn_memory
   hsa_amd_memory_pool_t pool;
   size_t size;
   pthread_mutex_t lock;
-  void *blocks;                                   /* A tsearch tree of all blocks, cached or not.  */
+  void *blocks;                                   /* The ranges of all blocks, cached or not.  */
   TAILQ_HEAD (gcn_block_list, gcn_block) cache;   /* The most recently freed first.  */
   size_t used_bytes, cached_bytes, cached_blocks; /* Disjoint.  */
   _Atomic uint64_t clock;                         /* Counts allocations.  */

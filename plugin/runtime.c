@@ -8,7 +8,6 @@
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 struct gcn_runtime gcn_hsa;
 static double ticks_per_nanosecond;
@@ -92,14 +91,6 @@ const char *
 gcn_runtime_version (void)
 {
   return version;
-}
-
-uint64_t
-gcn_now (void)
-{
-  struct timespec now;
-  clock_gettime (CLOCK_MONOTONIC, &now);
-  return (uint64_t)now.tv_sec * GCN_SECOND + (uint64_t)now.tv_nsec;
 }
 
 uint64_t

@@ -1,6 +1,7 @@
 /* runtime.h - The HSA runtime, bound with dlopen.  It is started once and never shut down, as other libraries may
    share it.  */
 #pragma once
+#include "common/clock.h"
 #include "common/error.h"
 #include "common/hsa-api.h"
 
@@ -25,10 +26,7 @@ bool gcn_hsa_ok (hsa_status_t status, const char *action, struct gcn_error *err)
 
 const char *gcn_runtime_version (void);
 
-/* Times are nanoseconds of CLOCK_MONOTONIC.  HSA counts in ticks of a clock of its own.  */
-#define GCN_MILLISECOND UINT64_C (1000000)
-#define GCN_SECOND (1000 * GCN_MILLISECOND)
-uint64_t gcn_now (void);
+/* HSA counts in ticks of a clock of its own.  */
 uint64_t gcn_ticks_in (uint64_t duration);
 uint64_t gcn_duration_of (uint64_t ticks);
 uint64_t gcn_time_at_tick (uint64_t tick);

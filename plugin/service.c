@@ -1,11 +1,10 @@
 /* service.c - The thread that moves a device's streams along while no caller does.  It sleeps on their fences only
    while something depends on its promptness.  Otherwise it looks now and then, for output and for work to retire.  */
+#include "common/thread.h"
 #include "plugin/ending.h"
 #include "plugin/work.h"
 
-#include <signal.h>
 #include <string.h>
-#include <time.h>
 
 #define MAX_WATCHED 64
 #define PRINTING_POLL (GCN_MILLISECOND / 10)
@@ -52,8 +51,7 @@ gcn_service_notify (struct gcn_stream *stream, bool changed)
 void
 gcn_streams_doze (struct gcn_streams *streams, pthread_cond_t *condition, uint64_t duration)
 {
-  const uint64_t end = gcn_now () + duration;
-  const struct timespec deadline = { (time_t)(end / GCN_SECOND), (long)(end % GCN_SECOND) };
+  const struct timespec deadline = gcn_timespec (gcn_now () + duration);
   pthread_cond_clockwait (condition, &streams->lock, CLOCK_MONOTONIC, &deadline);
 }
 
@@ -173,18 +171,12 @@ gcn_service_start (struct gcn_streams *streams, struct gcn_error *err)
   if (!gcn_hsa_ok (gcn_hsa.signal_create (1, 0, NULL, &streams->bell), "create a signal", err))
     return false;
 
-  /* The program's signal handlers expect the program's threads.  */
-  sigset_t all, previous;
-  sigfillset (&all);
-  pthread_sigmask (SIG_SETMASK, &all, &previous);
-  const int error = pthread_create (&streams->thread, NULL, serve, streams);
-  pthread_sigmask (SIG_SETMASK, &previous, NULL);
+  const int error = gcn_thread_start (&streams->thread, "gomp-gcn", serve, streams);
   if (error != 0)
     {
       gcn_hsa.signal_destroy (streams->bell);
       return gcn_fail (err, "cannot start a thread for asynchronous work: %s", strerror (error));
     }
-  pthread_setname_np (streams->thread, "gomp-gcn");
   streams->state = GCN_SERVICE_WORKING;
   return true;
 }

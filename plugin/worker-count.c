@@ -1,6 +1,6 @@
 #include "plugin/worker-count.h"
+#include "common/images.h"
 
-#include <elf.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -17,7 +17,7 @@ static const struct
 };
 
 static bool
-holds_a_reader (const char *code, size_t size, uint64_t packet_register)
+holds_a_reader (const unsigned char *code, size_t size, uint64_t packet_register)
 {
   for (size_t offset = 0; offset + sizeof (uint64_t) <= size; offset += sizeof (uint32_t))
     {
@@ -36,22 +36,8 @@ gcn_kernel_reads_worker_count (const struct gcn_kernel *kernel)
 {
   /* GCC 12's kernels get the descriptor of their private memory first.  */
   const unsigned packet_register = kernel->private_size > 0 ? 4 : 0;
-  const Elf64_Ehdr *header = kernel->executable->elf;
-  const char *bytes = kernel->executable->elf;
-  const Elf64_Shdr *sections = (const Elf64_Shdr *)(bytes + header->e_shoff);
-  for (const Elf64_Shdr *table = sections; table < sections + header->e_shnum; table++)
-    {
-      if (table->sh_type != SHT_SYMTAB)
-        continue;
-      const Elf64_Sym *symbols = (const Elf64_Sym *)(bytes + table->sh_offset);
-      const char *names = bytes + sections[table->sh_link].sh_offset;
-      for (const Elf64_Sym *symbol = symbols; symbol < symbols + table->sh_size / sizeof *symbol; symbol++)
-        if (symbol->st_shndx < header->e_shnum && strcmp (names + symbol->st_name, kernel->name) == 0)
-          {
-            const Elf64_Shdr *text = &sections[symbol->st_shndx];
-            return holds_a_reader (bytes + text->sh_offset + (symbol->st_value - text->sh_addr), symbol->st_size,
-                                   packet_register);
-          }
-    }
-  return false;
+  size_t size;
+  const unsigned char *code
+      = gcn_code_object_function (kernel->executable->elf, kernel->executable->elf_size, kernel->name, &size);
+  return code && holds_a_reader (code, size, packet_register);
 }

@@ -1,4 +1,4 @@
-EXTRA_DIST += .clang-format .clang-tidy solver/.clang-format scripts/lint
+EXTRA_DIST += .clang-format .clang-tidy solver/.clang-format scripts/layers scripts/lint
 
 # What clang-tidy needs to parse any file of the tree.  A directory with further needs adds to LINT_CPPFLAGS.
 LINT_CPPFLAGS += $(DEFS) -I$(abs_top_builddir) -include config.h -I$(abs_top_srcdir) -I$(abs_top_srcdir)/include \

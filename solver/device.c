@@ -1,4 +1,6 @@
 /* device.c - Choose a device and load the one kernel module that fits it: libgomp dies on an image that does not.  */
+#include "common/paths.h"
+#include "common/settings.h"
 #include "solver/context.h"
 
 #include <dlfcn.h>
@@ -7,20 +9,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
 
 /* Modules lie in a directory beside the library, and stay loaded.  */
 static const struct module *
 load_module (struct context *context, const char *api, const char *processor)
 {
-  static const char anchor;
-  Dl_info self;
-  char library[4096], path[4096 + 128];
-  if (!dladdr (&anchor, &self) || !realpath (self.dli_fname, library))
+  char directory[PATH_MAX], path[PATH_MAX + 128];
+  if (!gcn_own_directory (directory))
     FAIL (context, GCNSOLVE_NO_DEVICE, "cannot find libgcnsolve's own directory, where its kernel modules are");
-  *strrchr (library, '/') = '\0';
-  snprintf (path, sizeof path, "%s/" PACKAGE "/gcnsolve-%s-%s.so", library, api, processor);
+  snprintf (path, sizeof path, "%s/" PACKAGE "/gcnsolve-%s-%s.so", directory, api, processor);
   void *handle = dlopen (path, RTLD_NOW | RTLD_LOCAL);
   const struct module *module = handle ? dlsym (handle, MODULE_SYMBOL) : NULL;
   if (!module)
@@ -115,25 +113,19 @@ open_gpu (struct context *context, enum gcnsolve_api api, int wanted)
   return true;
 }
 
-static bool
-setting_is (const char *name, const char *value)
-{
-  const char *setting = getenv (name);
-  return setting && strcasecmp (setting, value) == 0;
-}
-
 bool
 has_gpu (void)
 {
   /* GCC's plugin complains aloud, or exits, when asked on a machine with no driver.  */
   const bool may_have_one = access ("/dev/kfd", F_OK) == 0 || getenv ("GCN_DEVICE") || getenv ("HSA_RUNTIME_LIB");
-  return may_have_one && !setting_is ("ACC_DEVICE_TYPE", "host") && acc_get_num_devices (acc_device_radeon) > 0;
+  return may_have_one && !gcn_setting_is ("ACC_DEVICE_TYPE", "host") && acc_get_num_devices (acc_device_radeon) > 0;
 }
 
 void
 open_device (struct context *context, enum gcnsolve_api api, int number)
 {
-  const bool is_demanded = setting_is ("ACC_DEVICE_TYPE", "radeon") || setting_is ("OMP_TARGET_OFFLOAD", "mandatory");
+  const bool is_demanded
+      = gcn_setting_is ("ACC_DEVICE_TYPE", "radeon") || gcn_setting_is ("OMP_TARGET_OFFLOAD", "mandatory");
   bool is_open;
   if (api == GCNSOLVE_API_HOST)
     is_open = open_host (context);

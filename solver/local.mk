@@ -26,7 +26,7 @@ libgcnsolve_la_SOURCES = \
   solver/system.c solver/system.h
 libgcnsolve_la_CFLAGS = $(AM_CFLAGS) $(HOST_OPENMP)
 libgcnsolve_la_LDFLAGS = -no-undefined -version-info 0:0:0 -Wc,-foffload=disable
-libgcnsolve_la_LIBADD = -lklu -lm
+libgcnsolve_la_LIBADD = libcommon.la -lklu -lm
 EXTRA_libgcnsolve_la_DEPENDENCIES = $(solver_modules)
 
 noinst_LTLIBRARIES += libsolverio.la

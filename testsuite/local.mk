@@ -31,6 +31,7 @@ dist-hook:
 	  --exclude='*.o' --exclude='*.l[oa]' --exclude='*~' testsuite | tar -C $(distdir) -x
 
 include testsuite/gcc-suite/local.mk
+include testsuite/common/local.mk
 include testsuite/isa/local.mk
 include testsuite/matrix/local.mk
 include testsuite/tsan/local.mk

@@ -1,4 +1,5 @@
 /* gcn-run.c - Choose a device for a program, put that choice into the environment, and become the program.  */
+#include "common/paths.h"
 #include "common/rank.h"
 #include "common/standalone.h"
 #include "tools/devices.h"
@@ -169,15 +170,15 @@ use_our_plugin (void)
   prepend ("LD_LIBRARY_PATH", layout_private_directory ());
 }
 
-/* The program may change its directory.  */
 static void
 set_path (const char *name, const char *path)
 {
   if (!path)
     return;
-  char *directory = path[0] == '/' ? NULL : get_current_dir_name ();
-  set_and_free (name, text_of ("%s%s%s", directory ? directory : "", directory ? "/" : "", path));
-  free (directory);
+  char *absolute = gcn_absolute_path (path);
+  if (!absolute)
+    errx (EXIT_TOOL_FAILED, "out of memory");
+  set_and_free (name, absolute);
 }
 
 static void

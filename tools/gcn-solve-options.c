@@ -4,7 +4,6 @@
 #include <argp.h>
 #include <err.h>
 #include <string.h>
-#include <strings.h>
 
 __attribute__ ((visibility ("default"))) const char *argp_program_version = "gcn-solve (" PACKAGE ") " VERSION;
 
@@ -48,14 +47,11 @@ static const struct argp_option option_table[] = {
 static unsigned
 parse_choice (const char *option, const char *text, const char *const *names)
 {
-  for (unsigned i = 0; names[i]; i++)
-    if (strcasecmp (text, names[i]) == 0)
-      return i;
-  fprintf (stderr, "gcn-solve: %s is \"%s\", but must be one of:", option, text);
-  for (; *names; names++)
-    fprintf (stderr, " %s", *names);
-  fputc ('\n', stderr);
-  exit (EXIT_BAD_INPUT);
+  struct gcn_error error;
+  unsigned choice;
+  if (!gcn_parse_choice (option, text, names, &choice, &error))
+    errx (EXIT_BAD_INPUT, "%s", error.message);
+  return choice;
 }
 
 static int32_t

@@ -1,4 +1,5 @@
 #include "tools/layout.h"
+#include "common/paths.h"
 
 #include "common/hsa-library.h"
 #include "tools/support.h"
@@ -16,17 +17,15 @@ layout_private_directory (void)
   static const char *directory;
   if (directory)
     return directory;
-  char *program = realpath ("/proc/self/exe", NULL);
-  if (program)
+  char beside[PATH_MAX];
+  if (gcn_own_directory (beside))
     {
       /* An installation is searched relative to the program, so that it can be staged or moved.  */
-      const char *beside = dirname (program);
       char *marker = text_of ("%s/config.status", beside);
       char *candidate = text_of ("%s/%s", beside, access (marker, F_OK) == 0 ? LT_OBJDIR : PKGLIBDIR_FROM_BINDIR);
       directory = realpath (candidate, NULL);
       free (candidate);
       free (marker);
-      free (program);
     }
   if (!directory)
     directory = PKGLIBDIR;

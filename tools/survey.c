@@ -1,4 +1,5 @@
 #include "tools/survey.h"
+#include "common/json-text.h"
 
 #include "common/libgomp-file.h"
 #include "tools/devices.h"
@@ -19,26 +20,10 @@ struct image_survey
   struct gcn_error problem;
 };
 
-/* JSON holds only Unicode, and a file's name may be any bytes.  */
-static json_t *
-string_of (const char *text)
-{
-  json_t *string = text ? json_string (text) : json_null ();
-  if (string)
-    return string;
-  char *ascii = text_of ("%s", text);
-  for (char *c = ascii; *c; c++)
-    if ((unsigned char)*c > 0x7f)
-      *c = '?';
-  string = json_string (ascii);
-  free (ascii);
-  return string;
-}
-
 static json_t *
 problem_unless (bool fine, const struct gcn_error *error)
 {
-  return string_of (fine ? NULL : error->message);
+  return gcn_json_text (fine ? NULL : error->message);
 }
 
 static json_t *
@@ -46,14 +31,14 @@ survey_devices (const struct device_list *list)
 {
   json_t *devices = json_array ();
   for (const struct device *device = list->devices; device < list->devices + list->count; device++)
-    json_array_append_new (devices,
-                           json_pack ("{so so so sb sI sI sI sI}", "name", string_of (device->product), "arch",
-                                      string_of (device->processor), "uuid", string_of (device->uuid), "supported",
-                                      device->arch != NULL, "compute_units", (json_int_t)device->compute_units,
-                                      "wavefront_size", (json_int_t)device->wavefront_size, "clock_mhz",
-                                      (json_int_t)device->clock_mhz, "memory", (json_int_t)device->memory));
-  return json_pack ("{so so so}", "runtime", string_of (list->count ? list->library.path : NULL), "devices", devices,
-                    "problem", problem_unless (list->count, &list->cause));
+    json_array_append_new (devices, json_pack ("{so so so sb sI sI sI sI}", "name", gcn_json_text (device->product),
+                                               "arch", gcn_json_text (device->processor), "uuid",
+                                               gcn_json_text (device->uuid), "supported", device->arch != NULL,
+                                               "compute_units", (json_int_t)device->compute_units, "wavefront_size",
+                                               (json_int_t)device->wavefront_size, "clock_mhz",
+                                               (json_int_t)device->clock_mhz, "memory", (json_int_t)device->memory));
+  return json_pack ("{so so so}", "runtime", gcn_json_text (list->count ? list->library.path : NULL), "devices",
+                    devices, "problem", problem_unless (list->count, &list->cause));
 }
 
 static json_t *
@@ -64,8 +49,8 @@ survey_compiler (void)
   for (size_t i = 0; i < gcn_arch_count; i++)
     if (toolchain_supports (toolchain, &gcn_archs[i]))
       json_array_append_new (archs, json_string (gcn_archs[i].name));
-  return json_pack ("{so so so so}", "command", string_of (toolchain->compiler), "version",
-                    string_of (toolchain->version), "archs", archs, "problem",
+  return json_pack ("{so so so so}", "command", gcn_json_text (toolchain->compiler), "version",
+                    gcn_json_text (toolchain->version), "archs", archs, "problem",
                     problem_unless (toolchain->libraries, &toolchain->problem));
 }
 
@@ -77,7 +62,7 @@ survey_libgomp (const char *program, bool *usable, struct gcn_error *error)
     path = toolchain_libgomp (NULL);
   *usable = path ? gcn_libgomp_check (path, error)
                  : gcn_fail (error, "libgomp.so.1 is not installed; install it (Debian and Ubuntu: libgomp1)");
-  json_t *result = json_pack ("{so so}", "file", string_of (path), "problem", problem_unless (*usable, error));
+  json_t *result = json_pack ("{so so}", "file", gcn_json_text (path), "problem", problem_unless (*usable, error));
   free (path);
   return result;
 }
@@ -88,7 +73,7 @@ survey_plugin (bool *usable, struct gcn_error *error)
   char *path = layout_library (GCN_PLUGIN_LIBRARY);
   *usable
       = path || gcn_fail (error, GCN_PLUGIN_LIBRARY " is not in %s; build and install it", layout_private_directory ());
-  json_t *result = json_pack ("{so so}", "file", string_of (path), "problem", problem_unless (*usable, error));
+  json_t *result = json_pack ("{so so}", "file", gcn_json_text (path), "problem", problem_unless (*usable, error));
   free (path);
   return result;
 }
@@ -98,7 +83,7 @@ note_kernel (const char *name, size_t length, void *data)
 {
   char *kernel = text_of ("%.*s", (int)length, name);
   if (strcmp (kernel, "_init_array") != 0 && strcmp (kernel, "_fini_array") != 0)
-    json_array_append_new (data, string_of (kernel));
+    json_array_append_new (data, gcn_json_text (kernel));
   free (kernel);
   return true;
 }
@@ -122,7 +107,7 @@ note_image (const struct gcn_code_object *object, void *data)
   json_t *kernels = json_array ();
   gcn_code_object_kernels (object, note_kernel, kernels);
   json_array_append_new (found->images,
-                         json_pack ("{so ss? si ss ss sI so}", "file", string_of (object->file), "arch",
+                         json_pack ("{so ss? si ss ss sI so}", "file", gcn_json_text (object->file), "arch",
                                     object->arch ? object->arch->name : NULL, "code_object_version", object->version,
                                     "xnack", features[object->xnack], "sramecc", features[object->sramecc], "size",
                                     (json_int_t)object->size, "kernels", kernels));
@@ -169,8 +154,8 @@ survey_program (const char *path, const struct device_list *gpus, const struct g
     found.problem = *obstacle;
   else if (found.usable)
     device = choose (found.arch, gpus, &found.problem);
-  return json_pack ("{so so ss? so}", "file", string_of (path), "images", found.images, "runs_on", device, "problem",
-                    problem_unless (device && strcmp (device, "gpu") == 0, &found.problem));
+  return json_pack ("{so so ss? so}", "file", gcn_json_text (path), "images", found.images, "runs_on", device,
+                    "problem", problem_unless (device && strcmp (device, "gpu") == 0, &found.problem));
 }
 
 json_t *

@@ -1,5 +1,5 @@
 /* check.h - The device's half of gcn-run --check.  */
 #pragma once
 
-/* Set "checker" if the shim asks for checks.  Call before any kernel runs.  */
+/* Set "checker" if the shim asks for checks.  Call before the GPUs are started.  */
 void check_start (void);

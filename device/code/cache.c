@@ -1,18 +1,17 @@
 #include "device/code/cache.h"
 
-#include "device/execute/checker.h"
-
 #include <stdlib.h>
 #include <string.h>
 
 struct code_cache *
-code_cache_create (const struct gcn_arch *arch, struct space *space)
+code_cache_create (const struct gcn_arch *arch, struct space *space, __typeof__ (lift_block) *lift)
 {
   struct code_cache *cache = calloc (1, sizeof *cache);
   if (!cache)
     return NULL;
   cache->arch = arch;
   cache->space = space;
+  cache->lift = lift;
   pthread_mutex_init (&cache->lock, NULL);
   return cache;
 }
@@ -61,8 +60,7 @@ code_get (struct code_cache *cache, uint64_t location)
   if (!bytes)
     return code;
 
-  struct ir_block *block
-      = (checker ? checker->lift : lift_block) (&cache->builder, cache->arch, location & IR_VARIANT_MASK, bytes, size);
+  struct ir_block *block = cache->lift (&cache->builder, cache->arch, location & IR_VARIANT_MASK, bytes, size);
   code = block ? calloc (1, sizeof *code + block->code_size) : NULL;
   if (!code)
     {

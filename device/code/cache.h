@@ -3,7 +3,7 @@
 #pragma once
 #include "device/ir/shape.h"
 #include "device/lift/lift.h"
-#include "device/machine/space.h"
+#include "device/space/space.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -37,12 +37,13 @@ struct code_cache
 {
   const struct gcn_arch *arch;
   struct space *space;
+  __typeof__ (lift_block) *lift;
   pthread_mutex_t lock;
   struct ir_builder builder;
   _Atomic (struct code *) buckets[CODE_BUCKETS];
 };
 
-struct code_cache *code_cache_create (const struct gcn_arch *arch, struct space *space);
+struct code_cache *code_cache_create (const struct gcn_arch *arch, struct space *space, __typeof__ (lift_block) *lift);
 void code_cache_destroy (struct code_cache *cache);
 
 static inline _Atomic (struct code *) *

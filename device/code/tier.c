@@ -1,8 +1,8 @@
 #include "device/code/tier.h"
+#include "common/thread.h"
 #include "device/code/plan.h"
 #include "device/jit/client.h"
-#include "device/machine/grace.h"
-#include "device/machine/threads.h"
+#include "device/space/grace.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -41,7 +41,7 @@ struct tier
   pthread_t thread;
   pthread_cond_t wanted;
   uint32_t failures;
-  bool thread_started, stopping, broken;
+  bool gcn_thread_started, stopping, broken;
   struct plan plan;
 };
 
@@ -222,8 +222,8 @@ want_in_background (struct tier *tier, struct code *head, const struct ir_state 
   head->hot_at = UINT64_MAX;
   if (head->stale || tier->broken || !want (tier, head, state))
     return;
-  if (!tier->thread_started)
-    tier->thread_started = thread_start (&tier->thread, "softgcn-jit", compile_in_background, tier);
+  if (!tier->gcn_thread_started)
+    tier->gcn_thread_started = gcn_thread_start (&tier->thread, "softgcn-jit", compile_in_background, tier) == 0;
   pthread_cond_signal (&tier->wanted);
 }
 
@@ -313,7 +313,7 @@ tier_destroy (struct tier *tier)
   pthread_cond_signal (&tier->wanted);
   pthread_mutex_unlock (&tier->cache->lock);
   jit_client_interrupt (tier->client);
-  if (tier->thread_started)
+  if (tier->gcn_thread_started)
     pthread_join (tier->thread, NULL);
 
   jit_client_destroy (tier->client);

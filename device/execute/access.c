@@ -1,11 +1,11 @@
 /* access.c - The machine's side of a wave's port: address translation, faults, gathers, scatters and atomics.  */
+#include "common/clock.h"
 #include "device/execute/executor.h"
 #include "device/ir/evaluate.h"
 #include "device/ir/guest.h"
 
 #include <inttypes.h>
 #include <string.h>
-#include <time.h>
 
 #define EACH_ACTIVE_LANE(mask)                                                                                         \
   for (uint64_t rest = (mask), lane; rest && (lane = __builtin_ctzll (rest), true); rest &= rest - 1)
@@ -340,12 +340,10 @@ atomic_lanes (struct ir_port *port, uint64_t site, const uint64_t *addresses, ui
   }
 }
 
-uint64_t
-access_clock (uint64_t megahertz)
+static uint64_t
+read_clock (uint64_t megahertz)
 {
-  struct timespec now;
-  clock_gettime (CLOCK_MONOTONIC, &now);
-  return now.tv_sec * megahertz * 1000000 + now.tv_nsec * megahertz / 1000;
+  return (unsigned __int128)gcn_now () * megahertz / GCN_MICROSECOND;
 }
 
 void
@@ -358,7 +356,7 @@ access_init_port (struct ir_port *port)
   port->transfer_run = transfer_run;
   port->atomic = atomic;
   port->atomic_lanes = atomic_lanes;
-  port->clock = access_clock;
+  port->clock = read_clock;
   port->evaluate = ir_evaluate;
   port->evaluate_lanes = ir_evaluate_lanes;
   port->permute_lanes = ir_permute_lanes;

@@ -1,7 +1,7 @@
 /* checker.h - Where device/check/ joins in the running of kernels.  */
 #pragma once
 #include "device/lift/lift.h"
-#include "device/machine/space.h"
+#include "device/space/space.h"
 
 struct executor;
 struct run;

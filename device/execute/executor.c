@@ -1,5 +1,6 @@
 /* executor.c - Run workgroups.  A group's waves take turns on one thread.  */
 #include "device/execute/executor.h"
+#include "common/clock.h"
 
 #include <fenv.h>
 #include <sched.h>
@@ -144,7 +145,7 @@ look_around (struct executor *executor, struct wave *next)
 static void
 share_if_long (struct executor *executor)
 {
-  if (!executor->wake_pool_at || access_clock (1000) < executor->wake_pool_at)
+  if (!executor->wake_pool_at || gcn_now () < executor->wake_pool_at)
     return;
   executor->wake_pool_at = 0;
   if (executor->run->next_group < executor->run->kernel.group_count)
@@ -222,7 +223,7 @@ executor_work (struct executor *executor, struct run *run, bool owner)
   executor->run = run;
   if (checker)
     checker->start_work (executor);
-  executor->wake_pool_at = owner ? access_clock (1000) + WORTH_SHARING : 0;
+  executor->wake_pool_at = owner ? gcn_now () + WORTH_SHARING : 0;
 
   /* The program may flush denormals or trap on exceptions, and threads inherit that.  */
   fenv_t program_environment;

@@ -5,7 +5,7 @@
 #include "device/execute/kernel.h"
 #include "device/execute/pool.h"
 #include "device/interp/interp.h"
-#include "device/machine/grace.h"
+#include "device/space/grace.h"
 
 #include <setjmp.h>
 
@@ -110,4 +110,3 @@ void access_forget (struct executor *executor, uint64_t address);
 void access_forget_from (struct executor *executor, uint64_t address);
 /* Close those on mappings that the space has lost.  */
 void access_catch_up (struct executor *executor);
-uint64_t access_clock (uint64_t megahertz);

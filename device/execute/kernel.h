@@ -1,8 +1,8 @@
 /* kernel.h - Check a dispatch against its kernel descriptor, and give waves the registers that the descriptor asks for.
  */
 #pragma once
+#include "device/execute/processor.h"
 #include "device/ir/ir.h"
-#include "device/machine/processor.h"
 
 enum
 {

@@ -1,6 +1,7 @@
 #include "device/execute/pool.h"
-#include "device/execute/executor.h"
-#include "device/machine/threads.h"
+#include "common/clock.h"
+#include "common/thread.h"
+#include <stdbool.h>
 
 #include <sched.h>
 #include <stdlib.h>
@@ -25,7 +26,7 @@ static bool stopping;
 static void
 linger_while (const _Atomic uint32_t *counter, bool zero)
 {
-  for (const uint64_t end = access_clock (1000) + PATIENCE; (*counter == 0) == zero && access_clock (1000) < end;)
+  for (const uint64_t end = gcn_now () + PATIENCE; (*counter == 0) == zero && gcn_now () < end;)
     sched_yield ();
 }
 
@@ -116,7 +117,7 @@ void
 pool_wake (void)
 {
   pthread_mutex_lock (&lock);
-  while (started < wanted && thread_start (&threads[started], "softgcn-pool", help, NULL))
+  while (started < wanted && gcn_thread_start (&threads[started], "softgcn-pool", help, NULL) == 0)
     started++;
   pthread_mutex_unlock (&lock);
   pthread_cond_broadcast (&offered);

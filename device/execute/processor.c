@@ -43,7 +43,7 @@ processor_create (const struct gcn_arch *arch, struct space *space, struct gcn_e
     return NULL;
 
   gcn_fail (err, "the host is out of memory"); /* Unless a step below has more to say.  */
-  settings.cache = code_cache_create (arch, space);
+  settings.cache = code_cache_create (arch, space, checker ? checker->lift : lift_block);
   settings.tier = settings.cache ? tier_create (settings.cache, settings.engine, err) : NULL;
   struct processor *processor = settings.tier ? malloc (sizeof *processor) : NULL;
   if (!processor)

@@ -196,7 +196,7 @@ hsa_agent_get_info (hsa_agent_t agent, hsa_agent_info_t attribute, void *value)
       ANSWER (HSA_AMD_AGENT_INFO_MAX_CLOCK_FREQUENCY, uint32_t, 1000);
       ANSWER (HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT, uint32_t,
               gpu ? gpu->compute_units : (uint32_t)sysconf (_SC_NPROCESSORS_ONLN));
-      ANSWER (AGENT_INFO_TIMESTAMP_FREQUENCY, uint64_t, MILLISECONDS (1000));
+      ANSWER (AGENT_INFO_TIMESTAMP_FREQUENCY, uint64_t, GCN_SECOND);
       ANSWER (AGENT_INFO_NEAREST_CPU, uint64_t, gpu ? agent_of (NULL).handle : 0);
     default:
       return gpu ? gpu_info (gpu, attribute, value) : HSA_STATUS_ERROR_INVALID_ARGUMENT;

@@ -1,8 +1,8 @@
 /* copy.c - Copies and fills.  Like a GPU's DMA engines, each of ours serves one direction, strictly in order.  */
 #include "device/hsa/door.h"
 #include "device/machine/dma.h"
-#include "device/machine/grace.h"
 #include "device/machine/report.h"
+#include "device/space/grace.h"
 
 #include <stdlib.h>
 
@@ -79,7 +79,7 @@ fail (struct gpu *gpu, const struct fault *fault)
 static bool
 perform (struct engine *engine, const struct dma_box *box, struct signal *done)
 {
-  const uint64_t start = profiling ? clock_now () : 0;
+  const uint64_t start = profiling ? gcn_now () : 0;
   struct fault fault;
   if (!engine->gpu)
     memmove (as_pointer (box->to.address), as_pointer (box->from.address), box->row_size);
@@ -92,7 +92,7 @@ perform (struct engine *engine, const struct dma_box *box, struct signal *done)
   if (start)
     {
       __atomic_store_n (&done->shared.start_ts, start, __ATOMIC_RELAXED);
-      __atomic_store_n (&done->shared.end_ts, clock_now (), __ATOMIC_RELAXED);
+      __atomic_store_n (&done->shared.end_ts, gcn_now (), __ATOMIC_RELAXED);
     }
   return true;
 }

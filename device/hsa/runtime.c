@@ -1,4 +1,5 @@
 /* runtime.c - Start and stop the runtime; system queries; the table of handles.  */
+#include "device/check/check.h"
 #include "device/hsa/door.h"
 
 /* The header declares these two with no prototype.  */
@@ -58,6 +59,8 @@ hsa_init (void)
   if (gpus_left_in_parent)
     return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
   pthread_mutex_lock (&life_lock);
+  if (users == 0)
+    check_start ();
   const bool started = users > 0 || gpus_start ();
   if (started && users == 0)
     {
@@ -108,8 +111,8 @@ hsa_system_get_info (hsa_system_info_t attribute, void *value)
     {
       ANSWER (HSA_SYSTEM_INFO_VERSION_MAJOR, uint16_t, 1);
       ANSWER (HSA_SYSTEM_INFO_VERSION_MINOR, uint16_t, 1);
-      ANSWER (HSA_SYSTEM_INFO_TIMESTAMP, uint64_t, clock_now ());
-      ANSWER (HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY, uint64_t, MILLISECONDS (1000));
+      ANSWER (HSA_SYSTEM_INFO_TIMESTAMP, uint64_t, gcn_now ());
+      ANSWER (HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY, uint64_t, GCN_SECOND);
       ANSWER (HSA_SYSTEM_INFO_SIGNAL_MAX_WAIT, uint64_t, UINT64_MAX);
       ANSWER (HSA_SYSTEM_INFO_ENDIANNESS, hsa_endianness_t, HSA_ENDIANNESS_LITTLE);
       ANSWER (HSA_SYSTEM_INFO_MACHINE_MODEL, hsa_machine_model_t, HSA_MACHINE_MODEL_LARGE);

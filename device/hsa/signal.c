@@ -5,10 +5,10 @@
 #include <stdio.h>
 
 /* Past this, a kernel is better served by the waiter's core.  */
-#define SPIN_TIME MICROSECONDS (30)
+#define SPIN_TIME (30 * GCN_MICROSECOND)
 
 /* Waits may return early.  Ours do, which shows up callers that do not loop.  */
-#define LONGEST_WAIT MILLISECONDS (250)
+#define LONGEST_WAIT (250 * GCN_MILLISECOND)
 
 enum
 {
@@ -174,7 +174,7 @@ await_ring (struct bell *bell, unsigned seen, atomic_uint *spun_in_vain, uint64_
   if (*spun_in_vain != seen)
     {
       const bool whole = now + SPIN_TIME < deadline;
-      if (bell_spin (bell, seen, whole ? now + SPIN_TIME : deadline) || (!whole && clock_now () >= deadline))
+      if (bell_spin (bell, seen, whole ? now + SPIN_TIME : deadline) || (!whole && gcn_now () >= deadline))
         return;
       *spun_in_vain = seen;
     }
@@ -194,7 +194,7 @@ wait_for (hsa_signal_t handle, hsa_signal_condition_t condition, hsa_signal_valu
       hsa_signal_value_t value;
       if (signal_satisfies (signal, condition, operand, &value))
         return value;
-      const uint64_t now = clock_now ();
+      const uint64_t now = gcn_now ();
       if (!deadline)
         deadline = now + (timeout < LONGEST_WAIT ? timeout : LONGEST_WAIT);
       if (now >= deadline)
@@ -218,8 +218,8 @@ hsa_amd_signal_wait_any (uint32_t count, hsa_signal_t *handles, hsa_signal_condi
     ((struct signal *)as_pointer (handles[i].handle))->holders++;
 
   hsa_signal_value_t value = 0;
-  uint64_t now = clock_now ();
-  for (const uint64_t deadline = timeout < NO_DEADLINE - now ? now + timeout : NO_DEADLINE;; now = clock_now ())
+  uint64_t now = gcn_now ();
+  for (const uint64_t deadline = timeout < NO_DEADLINE - now ? now + timeout : NO_DEADLINE;; now = gcn_now ())
     {
       const unsigned seen = bell_peek (&held_signal_bell);
       for (uint32_t i = 0; i < count && found == UINT32_MAX; i++)

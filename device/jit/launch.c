@@ -1,6 +1,6 @@
 #include "device/jit/launch.h"
+#include "common/paths.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
@@ -18,29 +18,25 @@
 /* glibc's other name for clone.  Sanitizers take every call of the usual one for a fork.  */
 extern typeof (clone) clone_unobserved __asm__ ("__clone");
 
-static char library_path[PATH_MAX];
+static char library_directory[PATH_MAX];
 
-/* The name that the library was opened by may be relative, and the program may change directory.  */
+/* Asking later could deadlock: a library's constructor that offloads holds the dynamic loader's lock.  */
 __attribute__ ((constructor)) static void
-remember_library_path (void)
+remember_library_directory (void)
 {
-  Dl_info library;
-  if (!dladdr (library_path, &library) || !realpath (library.dli_fname, library_path))
-    library_path[0] = '\0';
+  if (!gcn_own_directory (library_directory))
+    library_directory[0] = '\0';
 }
 
 bool
 jit_find_compiler (char path[PATH_MAX], struct gcn_error *err)
 {
-  char directory[PATH_MAX];
-  memcpy (directory, library_path, sizeof directory);
-  for (int32_t level = 0; level <= 2 && strrchr (directory, '/'); level++)
-    {
-      *strrchr (directory, '/') = '\0';
-      if (snprintf (path, PATH_MAX, "%s/" COMPILER_NAME, directory) < PATH_MAX && access (path, X_OK) == 0)
-        return true;
-    }
-  return gcn_fail (err, "cannot find " COMPILER_NAME ", which belongs beside %s", library_path);
+  static const char *const places[] = { "", "../", "../../" };
+  for (size_t i = 0; library_directory[0] && i < sizeof places / sizeof *places; i++)
+    if (snprintf (path, PATH_MAX, "%s/%s" COMPILER_NAME, library_directory, places[i]) < PATH_MAX
+        && access (path, X_OK) == 0)
+      return true;
+  return gcn_fail (err, "cannot find " COMPILER_NAME ", which belongs in %s", library_directory);
 }
 
 struct launch

@@ -1,5 +1,6 @@
 /* driver.c - Open and close the driver; its clock, modes and counters.  */
 #include "common/settings.h"
+#include "device/check/check.h"
 #include "device/kmt/thunk.h"
 
 #include <stdio.h>
@@ -38,6 +39,7 @@ start (void)
       return false;
     }
   execute_blits = mode == 1;
+  check_start ();
   scheduler_start (true);
   if (!gpus_start ())
     return false;
@@ -96,10 +98,8 @@ hsaKmtGetClockCounters (HSAuint32 node, HsaClockCounters *counters)
 {
   REQUIRE (counters && node <= gpu_count);
   /* ROCr 6 takes the system's timestamps from this clock itself.  */
-  struct timespec since_boot;
-  clock_gettime (CLOCK_BOOTTIME, &since_boot);
-  const uint64_t now = clock_now ();
-  *counters = (HsaClockCounters){ now, now, clock_nanoseconds (since_boot), MILLISECONDS (1000) };
+  const uint64_t now = gcn_now ();
+  *counters = (HsaClockCounters){ now, now, gcn_read_clock (CLOCK_BOOTTIME), GCN_SECOND };
   return HSAKMT_STATUS_SUCCESS;
 }
 

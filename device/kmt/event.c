@@ -134,7 +134,7 @@ take_set_event (HsaEvent *const *list, uint32_t count)
 static void
 sleep_until_woken (struct sleeper *sleeper, uint32_t milliseconds)
 {
-  const struct timespec until = clock_timespec (clock_now () + MILLISECONDS (milliseconds));
+  const struct timespec until = gcn_timespec (gcn_now () + milliseconds * GCN_MILLISECOND);
   LIST_INSERT_HEAD (&sleepers, sleeper, link);
   while (!sleeper->woken && pthread_cond_clockwait (&sleeper->wake, &lock, CLOCK_MONOTONIC, &until) == 0)
     continue;

@@ -89,7 +89,7 @@ timestamp (struct gpu *gpu, const uint32_t *packet, struct fault *fault)
 {
   _Atomic uint64_t *word = dma_reach (gpu, pair (packet + 1), sizeof *word, true, fault);
   if (word)
-    *word = clock_now ();
+    *word = gcn_now ();
   return word;
 }
 

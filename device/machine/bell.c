@@ -4,16 +4,7 @@
 #include <linux/futex.h>
 #include <sched.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
-
-uint64_t
-clock_now (void)
-{
-  struct timespec now;
-  clock_gettime (CLOCK_MONOTONIC, &now);
-  return clock_nanoseconds (now);
-}
 
 void
 bell_ring (struct bell *bell)
@@ -52,14 +43,14 @@ bell_spin (struct bell *bell, unsigned seen, uint64_t deadline)
           return true;
         relax ();
       }
-  while (clock_now () < deadline);
+  while (gcn_now () < deadline);
   return false;
 }
 
 void
 bell_sleep (struct bell *bell, unsigned seen, uint64_t deadline)
 {
-  const struct timespec until = clock_timespec (deadline);
+  const struct timespec until = gcn_timespec (deadline);
   bell->sleepers++;
   syscall (SYS_futex, &bell->rings, FUTEX_WAIT_BITSET_PRIVATE, seen, deadline == NO_DEADLINE ? NULL : &until, NULL,
            FUTEX_BITSET_MATCH_ANY);

@@ -1,12 +1,9 @@
 /* bell.h - Wait for another thread: spin briefly, then sleep.  */
 #pragma once
+#include "common/clock.h"
 #include <stdatomic.h>
 #include <stdbool.h>
-#include <stdint.h>
-#include <time.h>
 
-#define MICROSECONDS(n) ((n) * UINT64_C (1000))
-#define MILLISECONDS(n) ((n) * UINT64_C (1000000))
 #define NO_DEADLINE UINT64_MAX
 
 /* All zero is a valid bell.  A waiter calls bell_peek, checks its condition and then waits for a later ring.  */
@@ -15,21 +12,6 @@ struct bell
   atomic_uint rings, sleepers;
   atomic_int ringer; /* 1 + the CPU that rang last.  */
 };
-
-/* Nanoseconds.  Deadlines, timestamps and the GPUs' clocks all count these.  */
-uint64_t clock_now (void);
-
-static inline uint64_t
-clock_nanoseconds (struct timespec time)
-{
-  return MILLISECONDS ((uint64_t)time.tv_sec * 1000) + (uint64_t)time.tv_nsec;
-}
-
-static inline struct timespec
-clock_timespec (uint64_t time)
-{
-  return (struct timespec){ (time_t)(time / MILLISECONDS (1000)), (long)(time % MILLISECONDS (1000)) };
-}
 
 static inline unsigned
 bell_peek (struct bell *bell)

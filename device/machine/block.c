@@ -1,7 +1,8 @@
 #include "device/machine/block.h"
+#include "common/ranges.h"
 
-#include "device/machine/grace.h"
 #include "device/machine/unified.h"
+#include "device/space/grace.h"
 
 #include <pthread.h>
 #include <search.h>
@@ -43,7 +44,7 @@ struct record
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static void *records; /* A tsearch tree.  */
+static void *records; /* Ranges.  */
 static LIST_HEAD (, record) pins;
 static LIST_HEAD (, window) windows;
 static struct window *open_window;
@@ -148,21 +149,6 @@ release_storage (void *object)
   free (record);
 }
 
-/* Blocks that overlap compare equal.  */
-static int
-compare_records (const void *left, const void *right)
-{
-  const struct block *a = left, *b = right;
-  return (a->address > b->address + (b->size - 1)) - (b->address > a->address + (a->size - 1));
-}
-
-static struct record *
-record_at (uint64_t address)
-{
-  struct record **node = tfind (&(struct block){ .address = address, .size = 1 }, &records, compare_records);
-  return node ? *node : NULL;
-}
-
 static bool
 set_mapped (struct block *block, gpu_set mapped)
 {
@@ -215,7 +201,7 @@ enter (struct record *record)
     block->address = (uintptr_t)block->host;
   else
     assign_address (record, block->kind == BLOCK_PINNED ? (uintptr_t)block->host % BLOCK_PAGE : 0);
-  if (block->address && tsearch (record, &records, compare_records))
+  if (block->address && gcn_ranges_add (&records, record))
     return block->address;
   discard (record);
   return 0;
@@ -224,7 +210,7 @@ enter (struct record *record)
 static void
 retire (struct record *record)
 {
-  tdelete (record, &records, compare_records);
+  gcn_ranges_remove (&records, record);
   withdraw (record);
   freed[free_count++ % REMEMBERED_FREES] = record->block;
 }
@@ -326,14 +312,14 @@ bool
 block_find (uint64_t address, struct block *found)
 {
   pthread_mutex_lock (&lock);
-  return answer (record_at (address), found);
+  return answer (gcn_ranges_find (&records, address), found);
 }
 
 bool
 block_map (uint64_t address, gpu_set mapped)
 {
   pthread_mutex_lock (&lock);
-  struct record *record = record_at (address);
+  struct record *record = gcn_ranges_find (&records, address);
   const bool done = record && set_mapped (&record->block, mapped | (record->pin_count ? record->block.mapped : 0));
   pthread_mutex_unlock (&lock);
   return done;
@@ -343,7 +329,7 @@ bool
 block_set_user_data (uint64_t address, void *user_data)
 {
   pthread_mutex_lock (&lock);
-  struct record *record = record_at (address);
+  struct record *record = gcn_ranges_find (&records, address);
   if (record)
     record->block.user_data = user_data;
   pthread_mutex_unlock (&lock);
@@ -354,7 +340,7 @@ bool
 block_free (uint64_t address)
 {
   pthread_mutex_lock (&lock);
-  struct record *record = record_at (address);
+  struct record *record = gcn_ranges_find (&records, address);
   const bool found = record && record->block.address == address;
   if (found)
     retire (record);

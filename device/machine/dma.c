@@ -1,7 +1,7 @@
 #include "device/machine/dma.h"
 
-#include "device/machine/grace.h"
 #include "device/machine/unified.h"
+#include "device/space/grace.h"
 
 #include <inttypes.h>
 #include <stdio.h>

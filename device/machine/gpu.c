@@ -1,7 +1,6 @@
 #include "device/machine/gpu.h"
 
 #include "common/settings.h"
-#include "device/check/check.h"
 #include "device/machine/block.h"
 #include "device/machine/interrupt.h"
 #include "device/machine/unified.h"
@@ -137,7 +136,6 @@ create_gpus (struct gcn_error *err)
         return gcn_fail (err, "out of memory");
       if (gpu_is_unified (gpu))
         space_set_fallback (gpu->space, unified_find);
-      check_start ();
       gpu->processor = processor_create (gpu->arch, gpu->space, err);
       if (!gpu->processor)
         return false;

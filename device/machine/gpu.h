@@ -1,7 +1,7 @@
 /* gpu.h - The software GPUs of this process, as the SOFTGCN_* settings describe them.  */
 #pragma once
 #include "common/images.h"
-#include "device/machine/processor.h"
+#include "device/execute/processor.h"
 
 #define GPU_PRODUCT_NAME "Software GCN device"
 

@@ -1,8 +1,8 @@
 #include "device/machine/interrupt.h"
 
+#include "common/thread.h"
 #include "device/machine/block.h"
 #include "device/machine/report.h"
-#include "device/machine/threads.h"
 
 #include <semaphore.h>
 #include <stdlib.h>
@@ -116,7 +116,7 @@ install (void)
   if (!installed)
     {
       sem_init (&wake, 0, 0);
-      has_reporter = thread_start (&reporter, "softgcn-signal", report, NULL);
+      has_reporter = gcn_thread_start (&reporter, "softgcn-signal", report, NULL) == 0;
       for (size_t i = 0; has_reporter && i < sizeof signals / sizeof *signals; i++)
         swap_handler (signals[i], SIG_DFL, on_signal);
       installed = true;

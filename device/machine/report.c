@@ -1,6 +1,6 @@
 #include "device/machine/report.h"
 
-#include "device/machine/bell.h"
+#include "common/clock.h"
 #include "device/machine/block.h"
 #include "device/machine/source.h"
 
@@ -13,7 +13,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define HANDLER_TIME_LIMIT MILLISECONDS (2000)
+#define HANDLER_TIME_LIMIT (2000 * GCN_MILLISECOND)
 
 enum
 {
@@ -293,10 +293,10 @@ report_give_up (void)
 void
 report_await_handler (bool (*handled) (void *), void *data)
 {
-  const uint64_t deadline = clock_now () + HANDLER_TIME_LIMIT;
+  const uint64_t deadline = gcn_now () + HANDLER_TIME_LIMIT;
   while (!handled (data))
     {
-      if (clock_now () > deadline)
+      if (gcn_now () > deadline)
         report_give_up ();
       usleep (1000);
     }

@@ -1,17 +1,17 @@
 #include "device/machine/scheduler.h"
 
+#include "common/thread.h"
 #include "device/machine/bell.h"
-#include "device/machine/threads.h"
 
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
-#define SPIN_TIME MICROSECONDS (100)
-#define POLLED_SPIN_TIME MICROSECONDS (300)
-#define SHORTEST_NAP MILLISECONDS (1)
-#define LONGEST_NAP MILLISECONDS (20)
+#define SPIN_TIME (100 * GCN_MICROSECOND)
+#define POLLED_SPIN_TIME (300 * GCN_MICROSECOND)
+#define SHORTEST_NAP GCN_MILLISECOND
+#define LONGEST_NAP (20 * GCN_MILLISECOND)
 
 enum
 {
@@ -36,7 +36,7 @@ pthread_t
 start_device_thread (void *(*main) (void *), const char *name)
 {
   pthread_t thread;
-  if (thread_start (&thread, name, main, NULL))
+  if (gcn_thread_start (&thread, name, main, NULL) == 0)
     return thread;
   fputs ("softgcn: cannot start a thread; check ulimit -u and ulimit -v\n", stderr);
   abort ();
@@ -94,7 +94,7 @@ serve (struct channel *channel)
 static bool
 spin (unsigned seen)
 {
-  const uint64_t now = clock_now (), deadline = last_activity + (polled ? POLLED_SPIN_TIME : SPIN_TIME);
+  const uint64_t now = gcn_now (), deadline = last_activity + (polled ? POLLED_SPIN_TIME : SPIN_TIME);
   if (watchers > 1 || now >= deadline)
     return false;
   pthread_mutex_unlock (&lock);
@@ -110,9 +110,9 @@ spin (unsigned seen)
 static void
 nap (void)
 {
-  const uint64_t now = clock_now (), share = (now - last_activity) / 16;
+  const uint64_t now = gcn_now (), share = (now - last_activity) / 16;
   const uint64_t end = now + (share < SHORTEST_NAP ? SHORTEST_NAP : share > LONGEST_NAP ? LONGEST_NAP : share);
-  const struct timespec until = clock_timespec (end);
+  const struct timespec until = gcn_timespec (end);
   napping = true;
   pthread_cond_clockwait (&wanted, &lock, CLOCK_MONOTONIC, &until);
   napping = false;
@@ -171,7 +171,7 @@ work (void *unused)
       if (channel)
         {
           serve (channel);
-          last_activity = clock_now ();
+          last_activity = gcn_now ();
         }
       else if (!spin (seen))
         rest ();
@@ -198,7 +198,7 @@ scheduler_expect (void)
   if (watchers)
     return;
   pthread_mutex_lock (&lock);
-  last_activity = clock_now ();
+  last_activity = gcn_now ();
   if (!watchers && !TAILQ_EMPTY (&channels))
     summon ();
   pthread_mutex_unlock (&lock);

@@ -59,5 +59,5 @@ void scheduler_expect (void);
 void scheduler_lock (void);
 void scheduler_unlock (void);
 
-/* As thread_start, for a thread without which the program would hang: ends the process on failure.  */
+/* As gcn_thread_start, for a thread without which the program would hang: ends the process on failure.  */
 pthread_t start_device_thread (void *(*main) (void *), const char *name);

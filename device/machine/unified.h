@@ -1,6 +1,6 @@
 /* unified.h - With XNACK on, a GPU reaches every page that the process can, at the host's address.  */
 #pragma once
-#include "device/machine/space.h"
+#include "device/space/space.h"
 
 /* The stretch of host memory around ADDRESS.  Serves as a space's fallback.  */
 bool unified_find (uint64_t address, struct mapping *found);

@@ -1,3 +1,4 @@
+#include "common/settings.h"
 #include "libgomp-shim/acc.h"
 #include "libgomp-shim/check/clauses.h"
 #include "libgomp-shim/check/report.h"
@@ -322,13 +323,13 @@ start_child (void)
 void
 check_start (void)
 {
-  const char *list = secure_getenv ("GCN_CHECK"), *file = secure_getenv ("GCN_CHECK_FILE");
+  const char *list = gcn_setting ("GCN_CHECK"), *file = gcn_setting ("GCN_CHECK_FILE");
   struct gcn_error error;
-  if (!list || !*list)
+  if (!list)
     return;
   if (!gcn_parse_checks ("GCN_CHECK", list, &HOOKS.checks, &error))
     shim_fatal ("%s", error.message);
-  if (file && *file)
+  if (file)
     report_set_file (file);
   on_exit (finish, NULL);
   pthread_atfork (NULL, NULL, start_child);

@@ -1,10 +1,11 @@
 #include "libgomp-shim/check/report.h"
+#include "common/json-text.h"
+#include "common/paths.h"
 
 #include "common/rank.h"
 #include "libgomp-shim/text.h"
 
 #include <inttypes.h>
-#include <jansson.h>
 #include <search.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -72,15 +73,11 @@ report_repeats (const struct report_key *key)
   return known != NULL;
 }
 
-/* JSON is UTF-8, and file names need not be.  Null for empty text.  */
+/* Null for empty text.  */
 static json_t *
 string (const char *text)
 {
-  json_t *value = *text ? json_string (text) : json_null ();
-  struct words plain = words ("%s", text);
-  for (char *c = plain.chars; !value && *c; c++)
-    *c = (char)(*c & 0x80 ? '?' : *c);
-  return value ?: json_string (plain.chars);
+  return gcn_json_text (*text ? text : NULL);
 }
 
 static json_t *
@@ -120,20 +117,28 @@ as_json (const struct report *report)
                     string (report->detail.chars), "fix", string (report->fix.chars), "count", 1);
 }
 
-/* Other ranks and forked children get files of their own: "run.json" becomes "run.rank3.json".  */
+/* Other ranks and forked children get files of their own.  To be freed.  */
+static char *
+own_file (void)
+{
+  const int rank = gcn_world_rank ();
+  char *of_rank = rank < 0 ? strdup (file) : gcn_tagged_path (file, "rank", rank), *path = of_rank;
+  if (of_rank && getpid () != first_process)
+    {
+      path = gcn_tagged_path (of_rank, "pid", getpid ());
+      free (of_rank);
+    }
+  if (!path)
+    shim_fatal ("out of host memory");
+  return path;
+}
+
 static void
 save (void)
 {
   if (!file)
     return;
-  const int rank = gcn_world_rank ();
-  const char *dot = strrchr (basename (file), '.') ?: "";
-  char *path;
-  if (asprintf (&path, "%.*s%s%s%s", (int)(strlen (file) - strlen (dot)), file,
-                rank < 0 ? "" : words (".rank%d", rank).chars,
-                getpid () == first_process ? "" : words (".pid%d", getpid ()).chars, dot)
-      < 0)
-    shim_fatal ("out of host memory");
+  char *path = own_file ();
   json_t *list = json_array (), *report;
   const char *key;
   json_object_foreach (reports, key, report) json_array_append (list, report);
@@ -196,7 +201,7 @@ report_add (const struct report_key *key, const struct report *report)
 void
 report_set_file (const char *path)
 {
-  file = strdup (path);
+  file = gcn_absolute_path (path);
   first_process = getpid ();
 }
 

@@ -3,7 +3,7 @@
    A line is "SNIPPET SEED CHANGES" or "SNIPPET SEED CHANGES => CHANGES".  The first changes are made to a random state.
    The snippet must make exactly the second ones; without them, a hash of the final state is printed.  A change is
    FIRST,STRIDE,MASK,VALUE: for each bit N of MASK, word FIRST + N * STRIDE becomes VALUE.  */
-#include "device/machine/processor.h"
+#include "device/execute/processor.h"
 
 #include <inttypes.h>
 #include <stdio.h>

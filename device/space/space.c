@@ -1,4 +1,5 @@
-#include "device/machine/space.h"
+#include "device/space/space.h"
+#include "common/ranges.h"
 
 #include <pthread.h>
 #include <search.h>
@@ -13,29 +14,11 @@ enum
 struct space
 {
   pthread_rwlock_t lock;
-  void *mappings; /* A tsearch tree of struct mapping.  */
+  void *mappings; /* Ranges, each a struct mapping.  */
   bool (*fallback) (uint64_t address, struct mapping *found);
   _Atomic uint64_t generation;
   uint64_t removed[REMEMBERED_REMOVALS];
 };
-
-/* Ranges that overlap compare equal.  */
-static int
-compare_ranges (const void *left, const void *right)
-{
-  const struct mapping *a = left, *b = right;
-  if (a->address < b->address)
-    return b->address - a->address >= a->size ? -1 : 0;
-  return a->address - b->address >= b->size ? 1 : 0;
-}
-
-static struct mapping *
-overlapping (struct space *space, uint64_t address, uint64_t size)
-{
-  struct mapping **node
-      = tfind (&(struct mapping){ .address = address, .size = size }, &space->mappings, compare_ranges);
-  return node ? *node : NULL;
-}
 
 struct space *
 space_create (void)
@@ -64,8 +47,7 @@ space_map (struct space *space, const struct mapping *mapping)
     return false;
   *copy = *mapping;
   pthread_rwlock_wrlock (&space->lock);
-  struct mapping **node = tsearch (copy, &space->mappings, compare_ranges);
-  const bool inserted = node && *node == copy;
+  const bool inserted = gcn_ranges_add (&space->mappings, copy);
   pthread_rwlock_unlock (&space->lock);
   if (!inserted)
     free (copy);
@@ -76,11 +58,11 @@ bool
 space_unmap (struct space *space, uint64_t address)
 {
   pthread_rwlock_wrlock (&space->lock);
-  struct mapping *mapping = overlapping (space, address, 1);
+  struct mapping *mapping = gcn_ranges_find (&space->mappings, address);
   const bool found = mapping && mapping->address == address;
   if (found)
     {
-      tdelete (mapping, &space->mappings, compare_ranges);
+      gcn_ranges_remove (&space->mappings, mapping);
       free (mapping);
       space->removed[space->generation++ % REMEMBERED_REMOVALS] = address;
     }
@@ -92,7 +74,7 @@ bool
 space_find (struct space *space, uint64_t address, struct mapping *found)
 {
   pthread_rwlock_rdlock (&space->lock);
-  const struct mapping *mapping = overlapping (space, address, 1);
+  const struct mapping *mapping = gcn_ranges_find (&space->mappings, address);
   if (mapping)
     *found = *mapping;
   pthread_rwlock_unlock (&space->lock);
@@ -119,38 +101,15 @@ space_forget_all (struct space *space)
   pthread_rwlock_unlock (&space->lock);
 }
 
-struct nearest_search
-{
-  uint64_t address, distance;
-  const struct mapping *best;
-};
-
-static void
-consider (const void *node, VISIT visit, void *closure)
-{
-  struct nearest_search *search = closure;
-  const struct mapping *mapping = *(const struct mapping *const *)node;
-  const uint64_t last = mapping->address + mapping->size - 1;
-  const uint64_t distance = search->address < mapping->address ? mapping->address - search->address
-                            : search->address > last           ? search->address - last
-                                                               : 0;
-  if ((visit == postorder || visit == leaf) && (!search->best || distance < search->distance))
-    {
-      search->best = mapping;
-      search->distance = distance;
-    }
-}
-
 bool
 space_nearest (struct space *space, uint64_t address, struct mapping *found)
 {
-  struct nearest_search search = { .address = address };
   pthread_rwlock_rdlock (&space->lock);
-  twalk_r (space->mappings, consider, &search);
-  if (search.best)
-    *found = *search.best;
+  const struct mapping *nearest = gcn_ranges_nearest (&space->mappings, address);
+  if (nearest)
+    *found = *nearest;
   pthread_rwlock_unlock (&space->lock);
-  return search.best != NULL;
+  return nearest != NULL;
 }
 
 uint64_t

@@ -2,8 +2,8 @@
 #pragma once
 #include "common/arch.h"
 #include "common/error.h"
-#include "device/machine/fault.h"
-#include "device/machine/space.h"
+#include "device/execute/fault.h"
+#include "device/space/space.h"
 
 #include <stdatomic.h>
 

@@ -1,4 +1,4 @@
-#include "device/machine/grace.h"
+#include "device/space/grace.h"
 
 #include <pthread.h>
 #include <stdbool.h>
