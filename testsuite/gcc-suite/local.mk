@@ -2,6 +2,8 @@
 GCC_MAJOR = $(shell $(OFFLOAD_CC) -dumpversion | cut -d. -f1)
 GCC_TARBALL = $(firstword $(wildcard /usr/src/gcc-$(GCC_MAJOR)/gcc-$(GCC_MAJOR)*.tar.*))
 SAMPLE = 100
+# The device libraries' debugging information is half of an image, and carrying it along takes most of a link's time.
+GCC_SUITE_FLAGS = -foffload-options=-Wl,--strip-debug
 GCC_SOURCE = testsuite/gcc-source
 GCC_RESULTS = testsuite/results-gcc
 CLEAN_DIRS += testsuite/gcc-source* $(GCC_RESULTS)
@@ -18,7 +20,7 @@ check-gcc: VARIANTS = tiered
 check-gcc: all testsuite/site.exp | $(GCC_SOURCE)
 	@status=0; for variant in $(VARIANTS); do \
 	  echo "GCC's suite for $(or $(ARCH),$(OFFLOAD_ARCH)), variant $$variant"; \
-	  VARIANTS=$$variant SAMPLE='$(SAMPLE)' $(RUN_TESTS) \
+	  VARIANTS=$$variant SAMPLE='$(SAMPLE)' GCC_SUITE_FLAGS='$(GCC_SUITE_FLAGS)' $(RUN_TESTS) \
 	    $(GCC_RESULTS)/$(or $(ARCH),$(OFFLOAD_ARCH))-$$variant --tool libgomp \
 	    --srcdir $(abs_top_builddir)/$(GCC_SOURCE)/libgomp/testsuite \
 	    --global_init $(abs_top_srcdir)/testsuite/gcc-suite/settings.exp || status=1; \
