@@ -20,9 +20,7 @@
 static uint32_t
 max_waves (const struct gcn_kernel *kernel)
 {
-  if (kernel->vgprs == 0)
-    return MAX_WAVES;
-  const uint32_t per_simd = kernel->executable->device->arch->vgprs_per_simd / roundup (kernel->vgprs, 4);
+  const uint32_t per_simd = gcn_arch_waves_per_simd (kernel->executable->device->arch, kernel->vgprs);
   return MIN (SIMDS_PER_UNIT * MAX (per_simd, 1), MAX_WAVES);
 }
 

@@ -52,25 +52,15 @@ static const struct argp_option option_table[] = {
   { 0 },
 };
 
-static void
-check_arch (const char *name)
-{
-  if (gcn_arch_by_name (name))
-    return;
-  fprintf (stderr, "%s: --arch is \"%s\", but must be one of:", program_invocation_short_name, name);
-  for (size_t i = 0; i < gcn_arch_count; i++)
-    fprintf (stderr, " %s", gcn_archs[i].name);
-  fputc ('\n', stderr);
-  exit (EXIT_TOOL_FAILED);
-}
-
 /* NAME[:MODE]...[,NAME...].  The device itself checks the modes.  */
 static void
 check_arch_list (const char *text)
 {
+  struct gcn_error error;
   char *list = text_of ("%s", text);
   for (char *rest = list, *entry; (entry = strsep (&rest, ","));)
-    check_arch (strsep (&entry, ":"));
+    if (!gcn_arch_parse ("--arch", strsep (&entry, ":"), &error))
+      errx (EXIT_TOOL_FAILED, "%s", error.message);
   free (list);
 }
 

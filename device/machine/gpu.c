@@ -36,9 +36,9 @@ set_arch (struct gpu *gpu, const struct gcn_arch *arch)
   for (size_t i = 0; i < gcn_arch_count && gcn_arch_is_generic (gpu->arch); i++)
     if (gcn_arch_runs (&gcn_archs[i], arch))
       gpu->arch = &gcn_archs[i];
-  if (gpu->arch->generation == GCN_GFX9 || strcmp (gpu->arch->name, "gfx1010") == 0)
+  if (gpu->arch->modes & GCN_MODE_XNACK)
     gpu->xnack = xnack_setting (false) ? GCN_FEATURE_ON : GCN_FEATURE_OFF;
-  if (strstr ("gfx906 gfx908 gfx90a gfx940 gfx942 gfx950", gpu->arch->name))
+  if (gpu->arch->modes & GCN_MODE_SRAMECC)
     gpu->sramecc = GCN_FEATURE_ON;
 }
 
@@ -67,16 +67,9 @@ set_feature (enum gcn_feature *feature, const char *name, const char *text)
 static bool
 parse_target (char *target, struct gpu *gpu, struct gcn_error *err)
 {
-  const char *name = strsep (&target, ":");
-  const struct gcn_arch *arch = gcn_arch_by_name (name);
+  const struct gcn_arch *arch = gcn_arch_parse ("SOFTGCN_ARCH", strsep (&target, ":"), err);
   if (!arch)
-    {
-      char known[768];
-      size_t used = 0;
-      for (size_t i = 0; i < gcn_arch_count && used < sizeof known; i++)
-        used += (size_t)snprintf (known + used, sizeof known - used, "%s%s", i ? ", " : "", gcn_archs[i].name);
-      return gcn_fail (err, "SOFTGCN_ARCH names \"%s\", but must name one of: %s", name, known);
-    }
+    return false;
   set_arch (gpu, arch);
   for (const char *text; (text = strsep (&target, ":"));)
     if (!set_feature (&gpu->xnack, "xnack", text) && !set_feature (&gpu->sramecc, "sramecc", text)
