@@ -198,6 +198,18 @@ decode_short_vector (const struct decoder *d, enum gcn_encoding encoding)
   in->unsupported |= d->generation == GCN_GFX11 && in->opcode && names_upper_half (in);
 }
 
+/* In a packed move, op_sel picks the second register of a source's pair.  */
+static void
+select_upper_registers (const struct decoder *d)
+{
+  for (uint32_t i = 0; i < 2; i++)
+    if (field (d, 11 + i, 1))
+      {
+        d->out->unsupported |= d->out->source[i] >= GCN_ZERO && d->out->source[i] < GCN_V0;
+        d->out->source[i]++;
+      }
+}
+
 static void
 decode_long_vector (const struct decoder *d, enum gcn_encoding encoding)
 {
@@ -211,7 +223,10 @@ decode_long_vector (const struct decoder *d, enum gcn_encoding encoding)
   take_literal (d);
   in->unsupported = in->size > 8 && d->generation < GCN_GFX10;
   if (encoding == GCN_VOP3P)
-    return;
+    {
+      select_upper_registers (d);
+      return;
+    }
   in->clamp = field (d, 15, 1);
   in->output_scale = field (d, 59, 2);
   in->negate = field (d, 61, 3);

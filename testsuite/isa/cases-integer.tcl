@@ -40,6 +40,8 @@ foreach {name x y z result} {
 case {v_mad_u64_u32 v[0:1], s[0:1], v2, v3, v[4:5]} {v2=-1 v3=-1 V4=0x200000000} {V0=1 S0&=1}
 case {v_lshl_add_u64 v[0:1], v[2:3], 2, v[4:5]} {V2=0x40000001 V4=0x100000001} V0=0x200000005
 case {v_mov_b64 v[0:1], v[2:3]} V2=-5 V0=-5
+case {v_pk_mov_b32 v[0:1], v[2:3], v[4:5] op_sel:[1,0]} {v2=2 v3=3 v4=4 v5=5} {v0=3 v1=4}
+case {v_pk_mov_b32 v[0:1], s[2:3], s[2:3] op_sel:[0,1]} {s2=2 s3=3} {v0=2 v1=3}
 case {v_accvgpr_write_b32 a1, v2; v_accvgpr_write_b32 a2, 7; v_accvgpr_mov_b32 a255, a1; s_branch 0
     v_accvgpr_read_b32 v0, a255; v_accvgpr_read_b32 v3, a2} v2=9 {v0=9 v3=7}
 if { $generation >= 10 } {

@@ -22,6 +22,7 @@ proc generation { arch } {
 set later_gfx9_rows {
     v_accvgpr_read_b32 {gfx908 gfx90a gfx942}   v_accvgpr_write_b32 {gfx908 gfx90a gfx942}   v_accvgpr_mov_b32 {gfx90a gfx942}
     buffer_wbl2 {gfx90a gfx942}   buffer_invl2 {gfx90a gfx942}   v_mov_b64 gfx942   v_lshl_add_u64 gfx942
+    v_pk_mov_b32 {gfx90a gfx942}
     buffer_wbinvl1 {gfx803 gfx900 gfx906 gfx908 gfx90a}   buffer_wbinvl1_vol {gfx803 gfx900 gfx906 gfx908 gfx90a}
 }
 
