@@ -2,10 +2,12 @@
 CLEANFILES += testsuite/site.exp
 
 # Make variables that tests see, as $config(NAME).
-TEST_CONFIG = abs_top_srcdir abs_top_builddir CC MAKE HSA_CPPFLAGS \
+TEST_CONFIG = abs_top_srcdir abs_top_builddir RUN_FROM CC MAKE HSA_CPPFLAGS \
   OFFLOAD_CC OFFLOAD_FC OFFLOAD_ARCH OFFLOAD_ARCHS OFFLOAD_LDFLAGS
 VARIANTS = interp jit
 RESULTS = testsuite/results
+# The build whose gcn-run, plugin and device the programs get.
+RUN_FROM = $(abs_top_builddir)
 SEED = 1
 CSMITH_COUNT = 5
 DEBIAN13 = $(abs_builddir)/debian13
@@ -14,8 +16,10 @@ RUN_TESTS = ARCH='$(ARCH)' ONLY='$(ONLY)' JOBS='$(JOBS)' SEED='$(SEED)' DEBIAN13
   CSMITH_COUNT='$(CSMITH_COUNT)' TESTDATA='$(TESTDATA)' RUNTESTFLAGS='$(RUNTESTFLAGS)' \
   TEST_OVERRIDES='$(TEST_OVERRIDES)' $(TEST_WRAPPER) $(srcdir)/testsuite/run-tests
 
-testsuite/site.exp: Makefile
-	$(AM_V_GEN)$(MKDIR_P) testsuite && { \
+# Always written anew, as make's command line may change the variables.
+.PHONY: testsuite/site.exp
+testsuite/site.exp:
+	$(AM_V_at)$(MKDIR_P) testsuite && { \
 	  $(foreach name,build host target,echo 'set $(name)_triplet $(host_triplet)';) \
 	  $(foreach name,$(TEST_CONFIG),echo 'set config($(name)) {$($(name))}';) } > $@
 

@@ -1,56 +1,92 @@
-# make check-matrix: this very build under Debian 13's libgomp 14, with programs from GCC 12, 13 and 14; then a native
+check_PROGRAMS += print-archs
+print_archs_SOURCES = testsuite/matrix/print-archs.c
+print_archs_LDADD = libcommon.la
+
+# make check-releases: detection of the released libgomps that no Debian system here loads, from conda-forge.
+MICROMAMBA = micromamba
+CLEAN_DIRS += testsuite/releases
+
+testsuite/releases/libgomp/%/lib/libgomp.so:
+	$(AM_V_GEN)$(MICROMAMBA) create --quiet --yes --no-deps --override-channels --channel conda-forge \
+	  --prefix $(abs_builddir)/testsuite/releases/libgomp/$* libgomp=$*
+
+.PHONY: check-releases
+check-releases: $(foreach gcc,13 15 16,testsuite/releases/libgomp/$(gcc)/lib/libgomp.so)
+	@$(MAKE) $(AM_MAKEFLAGS) check ONLY=plugin/generations.exp TESTDATA=testsuite/releases RESULTS=$(matrix_results)/releases
+
+# make check-matrix: this very build under Debian 13's libgomp 14, with code from GCC 12, 13 and 14; then a native
 # build there.  Takes root's rights.  Each part is also a target of its own.
 ROOTS = $(abs_builddir)/roots
-MATRIX_TESTS = offload plugin matrix user-cases hsa/unified.exp
+MATRIX_TESTS = offload plugin faults matrix/mixed.exp user-cases hsa/unified.exp
 MATRIX_ARCHS = gfx90a gfx900 gfx908 gfx1030 gfx1100
-CLEAN_DIRS += testsuite/results-matrix debian13-build
+matrix_results = $(abs_builddir)/testsuite/results-matrix
+CLEAN_DIRS += $(matrix_results) debian13-builds
 
 enter = $(abs_top_srcdir)/testsuite/matrix/enter
 in_gcc_14 = $(enter) $(ROOTS)/gcc-14
 
-# The harness runs in GCC 14's system, and reaches the older compilers through the outer one.
-compilers_12 = OFFLOAD_CC {$(enter) /outer $(OFFLOAD_CC)} OFFLOAD_FC {$(enter) /outer $(OFFLOAD_FC)}
-compilers_13 = OFFLOAD_CC {$(enter) /outer $(enter) $(ROOTS)/gcc-13 gcc-13} \
-  OFFLOAD_FC {$(enter) /outer $(enter) $(ROOTS)/gcc-13 gfortran-13}
-compilers_14 = OFFLOAD_CC gcc-14 OFFLOAD_FC gfortran-14 OFFLOAD_ARCHS {gfx906 $(MATRIX_ARCHS)} \
-  OLDER_CC {$(enter) /outer $(OFFLOAD_CC)}
+# Everything runs in GCC 14's system, and reaches the older compilers through the outer one.
+cc_12 = $(enter) /outer $(OFFLOAD_CC)
+fc_12 = $(enter) /outer $(OFFLOAD_FC)
+cc_13 = $(enter) /outer $(enter) $(ROOTS)/gcc-13 gcc-13
+fc_13 = $(enter) /outer $(enter) $(ROOTS)/gcc-13 gfortran-13
+cc_14 = gcc-14
+fc_14 = gfortran-14
+config_14 = OFFLOAD_ARCHS {gfx906 $(MATRIX_ARCHS) gfx90c gfx1036 gfx1103} OLDER_CC {$(cc_12)}
+with_gcc = TEST_WRAPPER='$(in_gcc_14)' TEST_OVERRIDES='OFFLOAD_CC {$(cc_$(1))} OFFLOAD_FC {$(fc_$(1))} $(config_$(1))'
 
-$(ROOTS)/gcc-13/usr/bin/gcc-13:
+$(ROOTS)/gcc-13.made:
 	$(srcdir)/testsuite/matrix/make-root $(ROOTS)/gcc-13 13
+	touch $@
 
-$(ROOTS)/gcc-14/usr/bin/gcc-14:
+$(ROOTS)/gcc-14.made: $(srcdir)/bootstrap
 	$(srcdir)/testsuite/matrix/make-root $(ROOTS)/gcc-14 14 gcc-14-source xz-utils
 	$(in_gcc_14) $(abs_top_srcdir)/bootstrap packages
+	touch $@
 
-matrix_parts = check-matrix-12 check-matrix-13 check-matrix-14 check-matrix-gcc check-matrix-native check-matrix-bench
+matrix_versions = 12 13 14
+matrix_parts = $(addprefix check-matrix-,$(matrix_versions) $(matrix_versions:%=solver-%) gcc native bench)
 .PHONY: check-matrix $(matrix_parts)
-$(matrix_parts): $(ROOTS)/gcc-13/usr/bin/gcc-13 $(ROOTS)/gcc-14/usr/bin/gcc-14
+$(matrix_parts): $(ROOTS)/gcc-14.made
+check-matrix-13 check-matrix-solver-13 debian13-builds/gcc-13/Makefile: | $(ROOTS)/gcc-13.made
 
 check-matrix:
 	@status=0; for part in $(matrix_parts); do \
 	  echo "== $$part"; $(MAKE) $(AM_MAKEFLAGS) $$part || status=1; \
-	done; exit $$status
+	done; $(srcdir)/testsuite/matrix/table $(matrix_results)/*; exit $$status
 
-check-matrix-12 check-matrix-13 check-matrix-14:
-	@$(MAKE) $(AM_MAKEFLAGS) check ONLY='$(or $(ONLY),$(MATRIX_TESTS))' RESULTS=testsuite/results-matrix/$(@:check-matrix-%=gcc-%) \
-	  TEST_WRAPPER='$(in_gcc_14)' TEST_OVERRIDES='$(compilers_$(@:check-matrix-%=%))'
+$(matrix_versions:%=check-matrix-%): check-matrix-%:
+	@$(MAKE) $(AM_MAKEFLAGS) check ONLY='$(or $(ONLY),$(MATRIX_TESTS))' RESULTS=$(matrix_results)/gcc-$* $(call with_gcc,$*)
 
 # The first architecture in full and a fifth of the suite for the others, unless SAMPLE says otherwise.
 check-matrix-gcc: VARIANTS = tiered stock
 check-matrix-gcc: SAMPLE =
 check-matrix-gcc:
-	@status=0; sample=100; for arch in $(or $(ARCH),$(MATRIX_ARCHS)); do \
+	@status=0; for arch in $(or $(ARCH),$(MATRIX_ARCHS)); do \
+	  sample=20; test $$arch != $(firstword $(MATRIX_ARCHS)) || sample=100; \
 	  $(MAKE) $(AM_MAKEFLAGS) check-gcc ARCH=$$arch SAMPLE=$(or $(SAMPLE),$$sample) VARIANTS='$(VARIANTS)' \
 	    GCC_TARBALL="`ls $(ROOTS)/gcc-14/usr/src/gcc-14/gcc-14*.tar.*`" GCC_SOURCE=testsuite/gcc-source-14 \
-	    GCC_RESULTS=testsuite/results-matrix TEST_WRAPPER='$(in_gcc_14)' TEST_OVERRIDES='$(compilers_14)' || status=1; \
-	  sample=20; \
+	    GCC_RESULTS=$(matrix_results) $(call with_gcc,14) || status=1; \
 	done; exit $$status
 
-debian13-build/Makefile: | $(ROOTS)/gcc-14/usr/bin/gcc-14
-	$(MKDIR_P) debian13-build && $(in_gcc_14) env -C debian13-build $(abs_top_srcdir)/configure --enable-werror
+# Builds in GCC 14's system, one for each offload compiler.  Of the older compilers' only the solver is wanted.
+debian13-builds/gcc-%/Makefile: | $(ROOTS)/gcc-14.made
+	$(MKDIR_P) $(@D) && $(in_gcc_14) env -C $(@D) $(abs_top_srcdir)/configure --config-cache --enable-werror \
+	  OFFLOAD_CC='$(cc_$*)' OFFLOAD_FC='$(fc_$*)' FC=$(fc_14) \
+	  $(if $(filter-out 14,$*),--disable-device --disable-shim --disable-tools)
 
-check-matrix-native: debian13-build/Makefile
-	$(in_gcc_14) make -C debian13-build $(AM_MAKEFLAGS) check
+make_in_debian13 = $(in_gcc_14) make -C debian13-builds/gcc-$(1) $(AM_MAKEFLAGS)
 
-check-matrix-bench: debian13-build/Makefile
-	$(in_gcc_14) make -C debian13-build $(AM_MAKEFLAGS) all bench-plugin
+# The solver must be built against that system's libraries, but it runs on this build's plugin and device.
+$(matrix_versions:%=check-matrix-solver-%): check-matrix-solver-%: all debian13-builds/gcc-%/Makefile
+	@status=0; for arch in $(or $(ARCH),gfx906 $(if $(filter 14,$*),$(MATRIX_ARCHS))); do \
+	  $(call make_in_debian13,$*) check ONLY='$(or $(ONLY),solver)' ARCH=$$arch OFFLOAD_ARCH=$$arch \
+	    SOLVER_MODULES="$(filter host-%,$(SOLVER_MODULES)) acc-$$arch omp-$$arch" RUN_FROM=$(abs_builddir) \
+	    RESULTS=$(matrix_results)/solver-$*-$$arch || status=1; \
+	done; exit $$status
+
+check-matrix-native: debian13-builds/gcc-14/Makefile
+	$(call make_in_debian13,14) check RESULTS=$(matrix_results)/native
+
+check-matrix-bench: debian13-builds/gcc-14/Makefile
+	$(call make_in_debian13,14) all bench-plugin
