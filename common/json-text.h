@@ -8,7 +8,9 @@
 static inline json_t *
 gcn_json_text (const char *text)
 {
-  json_t *string = text ? json_string (text) : json_null ();
+  if (!text)
+    return json_null ();
+  json_t *string = json_string (text);
   char *ascii = string ? NULL : strdup (text);
   for (char *c = ascii; c && *c; c++)
     if ((unsigned char)*c > 0x7f)

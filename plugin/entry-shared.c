@@ -1,5 +1,6 @@
 /* Memory that both the host and the devices address, for libgomp 16's managed and pinned allocators.  Both kinds are
    fine-grained host memory: that works on every card, without XNACK.  */
+#include "common/ranges.h"
 #include "plugin/entry.h"
 #include "plugin/report.h"
 
@@ -8,12 +9,10 @@
 
 struct shared_block
 {
-  char *start;
-  size_t size;
-  LIST_ENTRY (shared_block) link;
+  uint64_t address, size;
 };
 
-static LIST_HEAD (, shared_block) blocks;
+static void *blocks; /* Ranges.  */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void *
@@ -32,23 +31,15 @@ allocate (const struct gcn_device *nearest, size_t size)
       return NULL;
     }
   struct shared_block *block = gcn_new (sizeof *block);
-  block->start = start;
-  block->size = size;
+  *block = (struct shared_block){ (uintptr_t)start, MAX (size, 1) };
   pthread_mutex_lock (&lock);
-  LIST_INSERT_HEAD (&blocks, block, link);
+  const bool added = gcn_ranges_add (&blocks, block);
   pthread_mutex_unlock (&lock);
-  return start;
-}
-
-/* With the lock held.  */
-static struct shared_block *
-block_holding (const void *address, size_t size)
-{
-  struct shared_block *block;
-  LIST_FOREACH (block, &blocks, link)
-  if (size <= block->size && (uintptr_t)address - (uintptr_t)block->start <= block->size - size)
-    break;
-  return block;
+  if (added)
+    return start;
+  free (block);
+  gcn_hsa.amd_memory_pool_free (start);
+  return NULL;
 }
 
 bool
@@ -63,16 +54,13 @@ GOMP_OFFLOAD_page_locked_host_free (void *address)
 {
   if (!address || gcn_forked ())
     return true;
-  struct shared_block *block;
   pthread_mutex_lock (&lock);
-  LIST_FOREACH (block, &blocks, link)
-  if (block->start == address)
-    {
-      LIST_REMOVE (block, link);
-      break;
-    }
+  struct shared_block *block = gcn_ranges_find (&blocks, (uintptr_t)address);
+  const bool valid = block && block->address == (uintptr_t)address;
+  if (valid)
+    gcn_ranges_remove (&blocks, block);
   pthread_mutex_unlock (&lock);
-  if (!block)
+  if (!valid)
     {
       gcn_say ("cannot free %p: it is not the start of managed or pinned memory, or is freed already", address);
       return false;
@@ -104,7 +92,8 @@ GOMP_OFFLOAD_is_accessible_ptr (int number, const void *address, size_t size)
   if (gcn_memory_find (&device->memory, address, &own))
     return own.purpose && size <= own.size && (uintptr_t)address - own.start <= own.size - size;
   pthread_mutex_lock (&lock);
-  const bool shared = block_holding (address, size) != NULL;
+  const struct shared_block *block = gcn_ranges_find (&blocks, (uintptr_t)address);
+  const bool shared = block && size <= block->address + block->size - (uintptr_t)address;
   pthread_mutex_unlock (&lock);
   return shared || gcn_runtime_shares_memory ();
 }
