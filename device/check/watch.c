@@ -3,6 +3,7 @@
 
 #include "device/check/check.h"
 #include "device/machine/block.h"
+#include "device/machine/window.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -310,7 +311,7 @@ static bool
 is_host_memory (uint64_t address)
 {
   unsigned char resident;
-  return !block_is_reserved (address) && mincore (as_pointer (address & -(uint64_t)BLOCK_PAGE), 1, &resident) == 0;
+  return !windows_hold (address) && mincore (as_pointer (address & -(uint64_t)BLOCK_PAGE), 1, &resident) == 0;
 }
 
 void

@@ -2,6 +2,7 @@
 #include "device/hsa/door.h"
 #include "device/machine/dma.h"
 #include "device/machine/report.h"
+#include "device/machine/window.h"
 #include "device/space/grace.h"
 
 #include <stdlib.h>
@@ -241,7 +242,7 @@ reach (struct gpu *gpu, const struct block *block, const void *ptr, size_t size,
   if (block->kind == BLOCK_HOST && !gpu)
     return (void *)ptr;
   /* For a GPU, ROCr pins the program's own memory.  */
-  if (!block->size && !block_is_reserved ((uintptr_t)ptr))
+  if (!block->size && !windows_hold ((uintptr_t)ptr))
     return !gpu || block_can_pin (ptr, size) ? (void *)ptr : NULL;
   if (block->owner || !gpu)
     gpu = block->owner ? block->owner : &gpus[block->mapped ? __builtin_ctz (block->mapped) : 0];
@@ -276,14 +277,15 @@ hsa_status_t
 hsa_amd_memory_fill (void *ptr, uint32_t value, size_t count)
 {
   REQUIRE (ptr && (uintptr_t)ptr % sizeof value == 0);
+  struct grace_reader reader;
+  grace_enter (&reader);
   struct block block;
-  if (count
-      && (count > SIZE_MAX / sizeof value || !block_find ((uintptr_t)ptr, &block)
-          || !block_holds (&block, (uintptr_t)ptr, count * sizeof value)))
-    return HSA_STATUS_ERROR_INVALID_ALLOCATION;
-  if (count)
+  const bool inside = count <= SIZE_MAX / sizeof value && block_find ((uintptr_t)ptr, &block)
+                      && block_holds (&block, (uintptr_t)ptr, count * sizeof value);
+  if (inside)
     dma_fill_words (block.host + ((uintptr_t)ptr - block.address), value, count);
-  return HSA_STATUS_SUCCESS;
+  grace_leave (&reader);
+  return inside || !count ? HSA_STATUS_SUCCESS : HSA_STATUS_ERROR_INVALID_ALLOCATION;
 }
 
 hsa_status_t

@@ -1,6 +1,6 @@
 /* event.c - The one thread that runs the program's signal handlers and error callbacks.  */
 #include "device/hsa/door.h"
-#include "device/machine/report.h"
+#include "device/machine/ending.h"
 
 #include <stdlib.h>
 
@@ -191,8 +191,8 @@ event_deliver_fault (struct gpu *gpu, const struct fault *fault, struct error_ha
 {
   struct delivery delivery = { .gpu = gpu, .fault = fault, .handler = handler };
   if (add_handler ((struct handler){ .function = deliver, .data = &delivery }) != HSA_STATUS_SUCCESS)
-    abort ();
-  report_await_handler (is_delivered, &delivery);
+    give_up ();
+  await_handler (is_delivered, &delivery);
 }
 
 bool
@@ -205,7 +205,7 @@ void
 event_forbid_wait_in_fault (void)
 {
   if (is_handling_fault)
-    report_give_up ();
+    give_up ();
 }
 
 void

@@ -12,12 +12,15 @@ libmachine_la_SOURCES = \
   device/machine/bell.c device/machine/bell.h \
   device/machine/block.c device/machine/block.h \
   device/machine/dma.c device/machine/dma.h \
+  device/machine/ending.c device/machine/ending.h \
   device/machine/gpu.c device/machine/gpu.h \
   device/machine/interrupt.c device/machine/interrupt.h \
+  device/machine/launch-log.c device/machine/launch-log.h \
   device/machine/report.c device/machine/report.h \
   device/machine/scheduler.c device/machine/scheduler.h \
   device/machine/source.c device/machine/source.h \
-  device/machine/unified.c device/machine/unified.h
+  device/machine/unified.c device/machine/unified.h \
+  device/machine/window.c device/machine/window.h
 libmachine_la_CPPFLAGS = $(AM_CPPFLAGS) $(ELFUTILS_CFLAGS)
 # The checker's loops over lanes must vectorise.
 libmachine_la_CFLAGS = $(AM_CFLAGS) -ftree-vectorize

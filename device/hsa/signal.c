@@ -15,6 +15,8 @@ enum
   SLAB_SIGNALS = 512
 };
 
+_Static_assert (BLOCK_PAGE % sizeof (struct signal) == 0, "a handle is checked by its alignment");
+
 struct bell held_signal_bell;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct signal *free_signals;

@@ -1,7 +1,7 @@
 /* compute.c - What a GPU's firmware does for ROCr around the packets of an AQL queue: interrupts, the scratch
    handshake, error codes and cache invalidation.  */
 #include "device/kmt/thunk.h"
-#include "device/machine/report.h"
+#include "device/machine/ending.h"
 
 #include <stddef.h>
 #include <stdlib.h>
@@ -148,7 +148,7 @@ failed (struct aql_queue *queue, const struct fault *fault)
       return;
     }
   add_to_signal (inactive_signal (queue), codes[fault->kind]);
-  report_await_handler (error_is_handled, queue);
+  await_handler (error_is_handled, queue);
 }
 
 struct channel *

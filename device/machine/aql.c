@@ -3,6 +3,7 @@
 #include "device/machine/bell.h"
 #include "device/machine/block.h"
 #include "device/machine/interrupt.h"
+#include "device/machine/launch-log.h"
 #include "device/machine/report.h"
 #include "device/machine/unified.h"
 
@@ -172,7 +173,7 @@ aql_execute (struct aql_queue *queue, uint64_t index, struct fault *fault)
     return reject (fault, index, "has a grid of no dimensions");
   for (unsigned axis = dimensions; axis < 3; axis++)
     dispatch.grid_size[axis] = dispatch.group_size[axis] = 1;
-  report_launch (kernel);
+  launch_log_add (kernel);
   if (gpu_is_unified (queue->gpu))
     unified_catch_up ();
   interrupt_kernel_starts ();

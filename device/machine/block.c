@@ -1,7 +1,7 @@
 #include "device/machine/block.h"
-#include "common/ranges.h"
 
-#include "device/machine/unified.h"
+#include "common/ranges.h"
+#include "device/machine/window.h"
 #include "device/space/grace.h"
 
 #include <pthread.h>
@@ -18,19 +18,9 @@
 
 enum
 {
-  WINDOW_SIZE = 256 << 20,
-  GUARD_SIZE = 64 << 10, /* Between GPU addresses, so that an overrun does not land in the next block.  */
   HEAP_LIMIT = 128 << 10,
   HUGE_PAGE = 2 << 20,
   REMEMBERED_FREES = 256
-};
-
-/* Addresses that the CPU cannot touch.  They are handed out once each, so that stale pointers fault.  */
-struct window
-{
-  uint8_t *start;
-  uint64_t size, used, holders;
-  LIST_ENTRY (window) link;
 };
 
 struct record
@@ -46,8 +36,6 @@ struct record
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *records; /* Ranges.  */
 static LIST_HEAD (, record) pins;
-static LIST_HEAD (, window) windows;
-static struct window *open_window;
 static struct block freed[REMEMBERED_FREES];
 static uint64_t free_count;
 
@@ -55,52 +43,6 @@ static uint64_t
 round_up (uint64_t size, uint64_t unit)
 {
   return (size + unit - 1) / unit * unit;
-}
-
-static uint8_t *
-map_pages (uint64_t size, int protection)
-{
-  void *pages = mmap (NULL, size, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  return pages == MAP_FAILED ? NULL : pages;
-}
-
-static void
-leave_window (struct window *window)
-{
-  if (window && --window->holders == 0)
-    {
-      LIST_REMOVE (window, link);
-      munmap (window->start, window->size);
-      free (window);
-    }
-}
-
-static bool
-assign_address (struct record *record, uint64_t page_offset)
-{
-  const uint64_t span = GUARD_SIZE + round_up (page_offset + record->block.size, BLOCK_PAGE);
-  if (!open_window || open_window->used + span + GUARD_SIZE > open_window->size)
-    {
-      const uint64_t size = round_up (span + GUARD_SIZE, WINDOW_SIZE);
-      struct window *window = malloc (sizeof *window);
-      uint8_t *start = window ? map_pages (size, PROT_NONE) : NULL;
-      if (!start)
-        {
-          free (window);
-          return false;
-        }
-      *window = (struct window){ .start = start, .size = size, .holders = 1 };
-      LIST_INSERT_HEAD (&windows, window, link);
-      leave_window (open_window);
-      open_window = window;
-      /* These addresses may have been the host's.  */
-      unified_invalidate ();
-    }
-  record->window = open_window;
-  record->block.address = (uintptr_t)open_window->start + open_window->used + GUARD_SIZE + page_offset;
-  open_window->used += span;
-  open_window->holders++;
-  return true;
 }
 
 static bool
@@ -127,9 +69,11 @@ provide_storage (struct record *record)
   const bool huge = block->size >= HUGE_PAGE;
   const uint64_t size = round_up (stagger + block->size, BLOCK_PAGE);
   record->storage_size = size + (huge ? HUGE_PAGE : 0);
-  record->storage = map_pages (record->storage_size, PROT_READ | PROT_WRITE);
-  if (!record->storage)
+  void *pages
+      = mmap (NULL, record->storage_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (pages == MAP_FAILED)
     return false;
+  record->storage = pages;
   uint8_t *start = as_pointer (round_up ((uintptr_t)record->storage, huge ? HUGE_PAGE : 1));
   madvise (record->storage, record->storage_size, MADV_DONTFORK);
   if (huge)
@@ -178,7 +122,7 @@ withdraw (struct record *record)
 {
   set_mapped (&record->block, 0);
   refund (&record->block);
-  leave_window (record->window);
+  window_leave (record->window);
   if (record->block.kind == BLOCK_PINNED)
     LIST_REMOVE (record, pins);
 }
@@ -200,7 +144,11 @@ enter (struct record *record)
   if (has_host_address (block))
     block->address = (uintptr_t)block->host;
   else
-    assign_address (record, block->kind == BLOCK_PINNED ? (uintptr_t)block->host % BLOCK_PAGE : 0);
+    {
+      const uint64_t offset = block->kind == BLOCK_PINNED ? (uintptr_t)block->host % BLOCK_PAGE : 0;
+      const uint64_t page = window_take (round_up (offset + block->size, BLOCK_PAGE), &record->window);
+      block->address = page ? page + offset : 0;
+    }
   if (block->address && gcn_ranges_add (&records, record))
     return block->address;
   discard (record);
@@ -345,9 +293,13 @@ block_free (uint64_t address)
   if (found)
     retire (record);
   pthread_mutex_unlock (&lock);
-  if (found)
-    grace_defer (release_storage, record);
-  return found;
+  if (!found)
+    return false;
+  /* A kernel may run for a long time yet, and needs only that the addresses stay valid.  */
+  if (record->storage_size)
+    madvise (record->storage, record->storage_size, MADV_DONTNEED);
+  grace_defer (release_storage, record);
+  return true;
 }
 
 void
@@ -355,8 +307,8 @@ block_free_all (void)
 {
   pthread_mutex_lock (&lock);
   tdestroy (records, discard);
-  leave_window (open_window);
-  records = open_window = NULL;
+  windows_stop ();
+  records = NULL;
   free_count = 0;
   pthread_mutex_unlock (&lock);
 }
@@ -405,15 +357,4 @@ block_find_freed (uint64_t address, struct block *found)
     }
   pthread_mutex_unlock (&lock);
   return known;
-}
-
-bool
-block_is_reserved (uint64_t address)
-{
-  pthread_mutex_lock (&lock);
-  const struct window *window = LIST_FIRST (&windows);
-  while (window && address - (uintptr_t)window->start >= window->size)
-    window = LIST_NEXT (window, link);
-  pthread_mutex_unlock (&lock);
-  return window != NULL;
 }

@@ -54,9 +54,6 @@ bool block_find_pinned (const void *host, struct block *found);
 /* For fault reports: a block that held ADDRESS and was freed lately.  */
 bool block_find_freed (uint64_t address, struct block *found);
 
-/* Whether ADDRESS is among those set aside for GPUs.  */
-bool block_is_reserved (uint64_t address);
-
 static inline bool
 block_holds (const struct block *block, uint64_t address, uint64_t size)
 {

@@ -56,6 +56,8 @@ dma_fill_words (void *host, uint32_t value, uint64_t count)
 bool
 dma_fill (struct gpu *gpu, uint64_t address, uint32_t value, uint64_t count, struct fault *fault)
 {
+  if (gpu_is_unified (gpu))
+    unified_catch_up ();
   struct grace_reader reader;
   grace_enter (&reader);
   void *words = dma_reach (gpu, address, count * sizeof value, true, fault);

@@ -1,23 +1,18 @@
 #include "device/machine/report.h"
 
-#include "common/clock.h"
 #include "device/machine/block.h"
 #include "device/machine/source.h"
+#include "device/machine/window.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define HANDLER_TIME_LIMIT (2000 * GCN_MILLISECOND)
-
 enum
 {
-  NAME_SIZE = 1024,
   NULL_REACH = 1 << 20, /* Addresses below this come from a null pointer.  */
   OVERRUN_REACH = 1 << 28
 };
@@ -91,7 +86,7 @@ print_address (FILE *out, struct gpu *gpu, uint64_t address)
     }
   else if (address < NULL_REACH)
     fprintf (out, "a null pointer plus %" PRIu64, address);
-  else if (gpu_is_unified (gpu) && !block_is_reserved (address) && is_host_page (address))
+  else if (gpu_is_unified (gpu) && !windows_hold (address) && is_host_page (address))
     fputs ("host memory whose protection forbids that", out);
   else if (block_find_pinned (as_pointer (address), &block))
     fputs ("the host's address of pinned memory; a GPU needs the one that pinning returned", out);
@@ -100,7 +95,7 @@ print_address (FILE *out, struct gpu *gpu, uint64_t address)
       print_block (out, address - block.address, "into", &block);
       fputs (", which has been freed", out);
     }
-  else if (!block_is_reserved (address) && is_host_page (address))
+  else if (!windows_hold (address) && is_host_page (address))
     {
       if (!print_overrun (out, gpu, address, 64))
         fputs ("host memory that is not mapped.\n  Name the data in a map or copy clause.  A pointer inside a "
@@ -186,54 +181,18 @@ print_advice (FILE *out, struct gpu *gpu, const hsa_kernel_dispatch_packet_t *ke
 }
 
 /* The kernel's name or, lacking one, its address.  */
-static const char *
-kernel_name (const hsa_kernel_dispatch_packet_t *kernel, char name[NAME_SIZE])
-{
-  if (!source_symbol (kernel->kernel_object, name, NAME_SIZE))
-    snprintf (name, NAME_SIZE, "%#" PRIx64, kernel->kernel_object);
-  char *suffix = strrchr (name, '.');
-  if (suffix && strcmp (suffix, ".kd") == 0)
-    *suffix = '\0';
-  return name;
-}
-
-static int launch_log = -1;
-
-static void
-open_launch_log (void)
-{
-  const char *path = secure_getenv ("SOFTGCN_LAUNCH_LOG");
-  if (!path || !*path)
-    return;
-  launch_log = open (path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-  if (launch_log < 0)
-    fprintf (stderr, "softgcn: cannot write to SOFTGCN_LAUNCH_LOG, %s: %m\n", path);
-}
-
-void
-report_launch (const hsa_kernel_dispatch_packet_t *kernel)
-{
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once (&once, open_launch_log);
-  char name[NAME_SIZE];
-  if (launch_log >= 0)
-    dprintf (launch_log, "%s grid=%ux%ux%u group=%ux%ux%u\n", kernel_name (kernel, name), kernel->grid_size_x,
-             kernel->grid_size_y, kernel->grid_size_z, kernel->workgroup_size_x, kernel->workgroup_size_y,
-             kernel->workgroup_size_z);
-}
-
 void
 report_fault (struct gpu *gpu, const hsa_kernel_dispatch_packet_t *kernel, const struct fault *fault)
 {
   /* One write keeps the report whole among other output.  */
-  char *text = NULL, name[NAME_SIZE];
+  char *text = NULL, name[SOURCE_NAME_SIZE];
   size_t size = 0;
   FILE *memory = open_memstream (&text, &size), *out = memory ? memory : stderr;
   fprintf (out, "softgcn: %s", fault_titles[fault->kind]);
   if (fault->kind == FAULT_MEMORY && !fault->frame_count)
     fputs (" in a copy", out);
   else if (kernel)
-    fprintf (out, " in kernel %s", kernel_name (kernel, name));
+    fprintf (out, " in kernel %s", source_kernel_name (kernel->kernel_object, name));
   fprintf (out, " on device %u (%s): %s\n", gpu->index, gpu->arch->name, fault->what);
   print_advice (out, gpu, kernel, fault);
   if (kernel && fault->frame_count)
@@ -268,36 +227,16 @@ void
 report_waves (const struct gpu *gpu, struct sighting *sightings, size_t count)
 {
   struct backtrace trace = { .out = stderr };
-  char name[NAME_SIZE];
+  char name[SOURCE_NAME_SIZE];
   qsort (sightings, count, sizeof *sightings, compare_sightings);
   for (const struct sighting *next = sightings; next < sightings + count; next++)
     {
       if (next == sightings || next->packet != next[-1].packet)
-        fprintf (stderr, "softgcn: interrupted in kernel %s on device %u (%s)\n", kernel_name (&next->kernel, name),
-                 gpu->index, gpu->arch->name);
+        fprintf (stderr, "softgcn: interrupted in kernel %s on device %u (%s)\n",
+                 source_kernel_name (next->kernel.kernel_object, name), gpu->index, gpu->arch->name);
       print_waves (stderr, &next->kernel, &next->where, next->last_wave);
       fputs (next->at_barrier ? ", at a barrier:\n" : ", running:\n", stderr);
       print_backtrace (&trace, &next->where);
     }
   print_hint (&trace);
-}
-
-void
-report_give_up (void)
-{
-  if (ftrylockfile (stdout) == 0)
-    fflush (stdout);
-  _exit (EXIT_FAILURE);
-}
-
-void
-report_await_handler (bool (*handled) (void *), void *data)
-{
-  const uint64_t deadline = gcn_now () + HANDLER_TIME_LIMIT;
-  while (!handled (data))
-    {
-      if (gcn_now () > deadline)
-        report_give_up ();
-      usleep (1000);
-    }
 }

@@ -1,11 +1,9 @@
 #include "device/machine/scheduler.h"
 
-#include "common/thread.h"
 #include "device/machine/bell.h"
+#include "device/machine/ending.h"
 
 #include <sched.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <time.h>
 
 #define SPIN_TIME (100 * GCN_MICROSECOND)
@@ -31,16 +29,6 @@ static uint64_t last_activity;
    ring of the bell.  */
 static _Alignas (64) atomic_uint watchers;
 static struct bell pokes;
-
-pthread_t
-start_device_thread (void *(*main) (void *), const char *name)
-{
-  pthread_t thread;
-  if (gcn_thread_start (&thread, name, main, NULL) == 0)
-    return thread;
-  fputs ("softgcn: cannot start a thread; check ulimit -u and ulimit -v\n", stderr);
-  abort ();
-}
 
 static struct channel *
 find_ready (void)

@@ -58,6 +58,3 @@ void scheduler_expect (void);
 /* For those who feed a channel that has no ring buffer.  */
 void scheduler_lock (void);
 void scheduler_unlock (void);
-
-/* As gcn_thread_start, for a thread without which the program would hang: ends the process on failure.  */
-pthread_t start_device_thread (void *(*main) (void *), const char *name);

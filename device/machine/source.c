@@ -3,8 +3,10 @@
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 #include <gelf.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static Elf *
 open_code (uint64_t address, uint64_t *offset)
@@ -35,8 +37,8 @@ symbol_at (Elf *elf, uint64_t offset)
   return NULL;
 }
 
-bool
-source_symbol (uint64_t address, char *name, size_t size)
+static bool
+find_symbol (uint64_t address, char *name, size_t size)
 {
   uint64_t offset;
   Elf *elf = open_code (address, &offset);
@@ -89,4 +91,15 @@ source_visit (uint64_t address, source_visitor *visit, void *data)
   visit (&place, data);
   dwarf_end (dwarf);
   elf_end (elf);
+}
+
+const char *
+source_kernel_name (uint64_t descriptor, char name[SOURCE_NAME_SIZE])
+{
+  if (!find_symbol (descriptor, name, SOURCE_NAME_SIZE))
+    snprintf (name, SOURCE_NAME_SIZE, "%#" PRIx64, descriptor);
+  char *suffix = strrchr (name, '.');
+  if (suffix && strcmp (suffix, ".kd") == 0)
+    *suffix = '\0';
+  return name;
 }

@@ -26,5 +26,6 @@ typedef void source_visitor (const struct source_place *place, void *data);
 /* Visit the place of ADDRESS, then those that it was inlined into: always at least one.  */
 void source_visit (uint64_t address, source_visitor *visit, void *data);
 
-/* The name of the function or variable at ADDRESS, or false.  */
-bool source_symbol (uint64_t address, char *name, size_t size);
+/* Fill NAME with that of the kernel whose descriptor is at DESCRIPTOR, or with that address, and return it.  */
+#define SOURCE_NAME_SIZE 1024
+const char *source_kernel_name (uint64_t descriptor, char name[SOURCE_NAME_SIZE]);

@@ -264,6 +264,25 @@ CASE (untouched_memory_is_free)
   CHECK (resident_mebibytes () - before < 32);
 }
 
+CASE (memory_returns_beside_a_kernel)
+{
+  uint32_t *words = allocate_shared (2 * sizeof *words);
+  const hsa_signal_t done = new_signal (1);
+  const hsa_kernel_dispatch_packet_t relay = relay_packet (&words[0], &words[1], done);
+  submit (new_queue (NULL), &relay);
+  check_pending (done);
+  const long before = resident_mebibytes ();
+  for (int round = 0; round < 16; round++)
+    {
+      void *device = allocate (gpus[0], 8 * MIB);
+      OK (hsa_amd_memory_fill (device, 1, 8 * MIB / sizeof (uint32_t)));
+      OK (hsa_amd_memory_pool_free (device));
+    }
+  CHECK (resident_mebibytes () - before < 64);
+  __atomic_store_n (&words[0], 1, __ATOMIC_RELEASE);
+  await_zero (done);
+}
+
 /* More blocks than a process may have mappings.  */
 CASE (many_blocks)
 {
