@@ -1,18 +1,14 @@
 #include "plugin/console.h"
 
+#include "plugin/fortran.h"
 #include "plugin/report.h"
 #include "plugin/runtime.h"
 
-#include <dlfcn.h>
 #include <inttypes.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
-#include <sys/stat.h>
-#include <time.h>
-#include <unistd.h>
 
 _Static_assert (sizeof (struct gcn_console) == 270352, "the layout is fixed by GCC's device libraries");
 
@@ -70,45 +66,6 @@ print_slot (const struct gcn_console_slot *slot)
     fwrite (slot->text, 1, strnlen (slot->text, sizeof slot->text), stdout);
   if (slot->type != SLOT_RAW)
     putchar ('\n');
-}
-
-static void (*fortran_flush) (const int32_t *unit);
-
-static void
-find_fortran (void)
-{
-  struct stat output;
-  if (fstat (STDOUT_FILENO, &output) == 0 && S_ISREG (output.st_mode))
-    fortran_flush = (void (*) (const int32_t *))dlsym (RTLD_DEFAULT, "_gfortran_flush_i4");
-}
-
-static atomic_bool fortran_flushing;
-
-static void *
-flush_fortran_output (void *unused)
-{
-  static const int32_t output_unit = 6;
-  fortran_flush (&output_unit);
-  fortran_flushing = false;
-  return unused;
-}
-
-/* Fortran buffers what the host prints to a file, apart from stdio, and the kernel's lines would overtake it.  Its unit
-   is locked if the region was reached from an output list, so another thread does the flushing.  */
-static void
-let_fortran_go_first (void)
-{
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once (&once, find_fortran);
-  pthread_t thread;
-  if (!fortran_flush || atomic_exchange (&fortran_flushing, true)
-      || pthread_create (&thread, NULL, flush_fortran_output, NULL) != 0)
-    return;
-  struct timespec deadline;
-  clock_gettime (CLOCK_REALTIME, &deadline);
-  deadline.tv_sec++;
-  if (pthread_timedjoin_np (thread, NULL, &deadline) != 0)
-    pthread_detach (thread);
 }
 
 static struct gcn_console_slot *
@@ -187,7 +144,7 @@ gcn_console_drain (struct gcn_console *console, bool final)
   if (count == 0)
     return false;
 
-  let_fortran_go_first ();
+  gcn_fortran_flush ();
   flockfile (stdout);
   for (uint32_t i = 0; i < count; i++)
     {

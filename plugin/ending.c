@@ -14,7 +14,7 @@ extern int __cxa_thread_atexit_impl (void (*handler) (void *), void *argument, v
 
 static atomic_int exit_status = RUNNING;
 static atomic_flag claimed = ATOMIC_FLAG_INIT;
-static __thread bool exiting;
+static __thread bool exiting, guarded;
 
 void
 gcn_end_with (int status)
@@ -42,13 +42,22 @@ gcn_must_end (void)
   return gcn_ending () && !exiting;
 }
 
-void
-gcn_end_now (void)
+/* A newer glibc lets only one thread into exit, so the choice is made in there.  */
+static void
+claim_exit (void *unused)
 {
-  if (!exiting && atomic_flag_test_and_set (&claimed))
+  (void)unused;
+  if (atomic_flag_test_and_set (&claimed))
     for (;;)
       pause ();
   exiting = true;
+}
+
+void
+gcn_end_now (void)
+{
+  if (!exiting)
+    __cxa_thread_atexit_impl (claim_exit, NULL, &claimed);
   exit (exit_status);
 }
 
@@ -64,18 +73,25 @@ static void
 take_over_exit (void *unused)
 {
   (void)unused;
-  gcn_end_now ();
+  guarded = false;
+  if (gcn_must_end ())
+    gcn_end_now ();
+}
+
+void
+gcn_ending_guard_thread (void)
+{
+  if (!guarded)
+    __cxa_thread_atexit_impl (take_over_exit, NULL, &claimed);
+  guarded = true;
 }
 
 bool
 gcn_end_on_return (void)
 {
-  static __thread bool armed;
   if (!gcn_must_end ())
     return true;
-  if (!armed)
-    __cxa_thread_atexit_impl (take_over_exit, NULL, &claimed);
-  armed = true;
+  gcn_ending_guard_thread ();
   return false;
 }
 

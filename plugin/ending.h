@@ -20,6 +20,10 @@ bool gcn_must_end (void);
 _Noreturn void gcn_end_now (void);
 _Noreturn void gcn_fatal (const struct gcn_error *err);
 
+/* Should this thread call exit once a status is recorded, that status counts.  While another thread runs the exit
+   handlers, libgomp reports all queues idle, and a program that polls them goes on to its end.  */
+void gcn_ending_guard_thread (void);
+
 /* The result for an entry point whose failure is fatal to libgomp.  False if this thread must end: libgomp then drops
    its locks and calls exit, which is given the recorded status.  */
 bool gcn_end_on_return (void);

@@ -161,6 +161,7 @@ gcn_entry_device_or_end (int number)
     gcn_end_with (EXIT_FAILURE);
   if (!device || gcn_must_end ())
     gcn_end_now ();
+  gcn_ending_guard_thread ();
   return device;
 }
 

@@ -3,6 +3,9 @@
 #include "plugin/rectangle.h"
 #include "plugin/report.h"
 
+/* Operations; enough to keep a device busy.  */
+#define LEAD_WHEN_TIGHT 64
+
 static void
 announce (struct gcn_event *event, uint64_t start)
 {
@@ -10,6 +13,18 @@ announce (struct gcn_event *event, uint64_t start)
   event->start_ns = start;
   gcn_event_end (event, NULL);
   gcn_profile_after (event);
+}
+
+/* Queued regions must not take the memory that earlier ones need for their stacks, or that the program needs.  */
+static void *
+allocate (struct gcn_device *device, size_t size, struct gcn_error *err)
+{
+  if (gcn_memory_is_tight (&device->memory, size))
+    gcn_streams_catch_up (&device->streams, LEAD_WHEN_TIGHT);
+  void *address = gcn_memory_alloc (device, size, "data", err);
+  if (!address && size <= device->memory.size && gcn_streams_catch_up (&device->streams, 0))
+    address = gcn_memory_alloc (device, size, "data", err);
+  return address;
 }
 
 void *
@@ -20,7 +35,7 @@ GOMP_OFFLOAD_alloc (int number, size_t size)
     return NULL;
   struct gcn_error err;
   const uint64_t start = gcn_observed () ? gcn_now () : 0;
-  void *address = gcn_memory_alloc (device, size, "data", &err);
+  void *address = allocate (device, size, &err);
   if (!address)
     {
       gcn_report (&err);

@@ -38,6 +38,7 @@ GOMP_OFFLOAD_openacc_async_test (struct gcn_stream *stream)
 {
   if (!usable ())
     gcn_abort ();
+  gcn_ending_guard_thread ();
   return gcn_stream_idle (stream) || (gcn_ending () && !gcn_must_end ());
 }
 

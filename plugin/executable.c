@@ -78,17 +78,31 @@ gcn_executable_unload (struct gcn_executable *executable)
   executable->heap = executable->retagged = NULL;
 }
 
-static bool
-find_symbol (const struct gcn_executable *executable, const char *name, hsa_executable_symbol_t *symbol)
+/* Many symbols may be absent, so a failure to tell must not pass for that.  */
+static void
+insist (hsa_status_t status)
 {
-  return gcn_hsa.executable_get_symbol_by_name (executable->handle, name, &executable->device->agent, symbol)
-         == HSA_STATUS_SUCCESS;
+  struct gcn_error err;
+  if (gcn_hsa_ok (status, "look into the device image", &err))
+    return;
+  gcn_report (&err);
+  gcn_quit ();
 }
 
 static bool
+find_symbol (const struct gcn_executable *executable, const char *name, hsa_executable_symbol_t *symbol)
+{
+  const hsa_status_t status
+      = gcn_hsa.executable_get_symbol_by_name (executable->handle, name, &executable->device->agent, symbol);
+  if (status != HSA_STATUS_ERROR_INVALID_SYMBOL_NAME)
+    insist (status);
+  return status == HSA_STATUS_SUCCESS;
+}
+
+static void
 query (hsa_executable_symbol_t symbol, hsa_executable_symbol_info_t attribute, void *value)
 {
-  return gcn_hsa.executable_symbol_get_info (symbol, attribute, value) == HSA_STATUS_SUCCESS;
+  insist (gcn_hsa.executable_symbol_get_info (symbol, attribute, value));
 }
 
 bool
@@ -100,21 +114,22 @@ gcn_executable_kernel (const struct gcn_executable *executable, const char *name
   char *descriptor = gcn_new (size);
   snprintf (descriptor, size, "%s.kd", name);
   hsa_executable_symbol_t symbol;
-  const bool found = find_symbol (executable, descriptor, &symbol)
-                     && query (symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT, &kernel->object)
-                     && query (symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_GROUP_SEGMENT_SIZE, &kernel->group_size)
-                     && query (symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_PRIVATE_SEGMENT_SIZE, &kernel->private_size);
+  const bool found = find_symbol (executable, descriptor, &symbol);
   free (descriptor);
-  return found || gcn_fail (err, "the device image has no kernel %s", name);
+  if (!found)
+    return gcn_fail (err, "the device image has no kernel %s", name);
+  query (symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT, &kernel->object);
+  query (symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_GROUP_SEGMENT_SIZE, &kernel->group_size);
+  query (symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_PRIVATE_SEGMENT_SIZE, &kernel->private_size);
+  return true;
 }
 
 void *
 gcn_executable_variable (const struct gcn_executable *executable, const char *name)
 {
   hsa_executable_symbol_t symbol;
-  uint64_t address;
-  return find_symbol (executable, name, &symbol)
-                 && query (symbol, HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_ADDRESS, &address)
-             ? (void *)address
-             : NULL;
+  uint64_t address = 0;
+  if (find_symbol (executable, name, &symbol))
+    query (symbol, HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_ADDRESS, &address);
+  return (void *)address;
 }

@@ -54,10 +54,11 @@ gcn_fault_in_queue (hsa_status_t status, hsa_queue_t *queue, void *data)
   struct gcn_error err = { "" };
   gcn_hsa_ok (status, "go on", &err);
   gcn_say ("device %d %s", device->number, err.message);
-  if (status == HSA_STATUS_ERROR_OUT_OF_RESOURCES)
-    gcn_say ("  the waves' stacks may not fit; lower GCN_STACK_SIZE or GCN_CACHE_SIZE, or map less data");
   gcn_launches_report (device);
-  gcn_abort ();
+  if (status != HSA_STATUS_ERROR_OUT_OF_RESOURCES)
+    gcn_abort ();
+  gcn_say ("  the waves' stacks may not fit; lower GCN_STACK_SIZE or GCN_CACHE_SIZE, or map less data");
+  gcn_quit ();
 }
 
 void

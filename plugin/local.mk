@@ -17,6 +17,7 @@ libgomp_plugin_gcn_la_SOURCES = \
   plugin/fault.c plugin/fault.h \
   plugin/fence.c plugin/fence.h \
   plugin/fit.c plugin/fit.h \
+  plugin/fortran.c plugin/fortran.h \
   plugin/grid.c plugin/grid.h \
   plugin/hsa-calls.def \
   plugin/image.c plugin/image.h \
@@ -31,6 +32,7 @@ libgomp_plugin_gcn_la_SOURCES = \
   plugin/report.c plugin/report.h \
   plugin/runtime.c plugin/runtime.h \
   plugin/service.c \
+  plugin/spans.c plugin/spans.h \
   plugin/standalone.c \
   plugin/stream.c plugin/stream.h \
   plugin/work.c plugin/work.h \

@@ -167,6 +167,15 @@ gcn_memory_trim (struct gcn_memory *memory)
   return trimmed;
 }
 
+bool
+gcn_memory_is_tight (struct gcn_memory *memory, size_t size)
+{
+  pthread_mutex_lock (&memory->lock);
+  const bool tight = memory->used_bytes + size > memory->size - memory->size / 4;
+  pthread_mutex_unlock (&memory->lock);
+  return tight;
+}
+
 /* An older runtime cannot say what other processes hold.  */
 size_t
 gcn_memory_available (struct gcn_device *device)

@@ -41,6 +41,9 @@ bool gcn_memory_free (struct gcn_memory *memory, void *address, size_t *size);
 /* Give the cached blocks back, since something else needs the room.  False if there were none.  */
 bool gcn_memory_trim (struct gcn_memory *memory);
 
+/* Whether little would be left after SIZE more bytes.  It makes no call of the runtime.  */
+bool gcn_memory_is_tight (struct gcn_memory *memory, size_t size);
+
 size_t gcn_memory_available (struct gcn_device *device);
 
 /* Describe the block that holds ADDRESS, or the one nearest to it.  False if there is none.  */

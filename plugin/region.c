@@ -8,7 +8,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-#define MAX_EARLY_WRITES 8
+/* The launch names them all, as none would start after one that failed.  */
+#define MAX_EARLY_WRITES GCN_MAX_FENCES
 
 enum phase
 {
@@ -92,10 +93,11 @@ finish_writes (struct gcn_region *region, struct gcn_error *err)
     return true;
   struct gcn_fence *last = gcn_fence_hold (region->last_write);
   bool done = true;
-  for (unsigned i = 0; i < region->write_count; i++)
+  /* Those after a failure may never run, so they keep what they hold.  */
+  for (unsigned i = 0; done && i < region->write_count; i++)
     {
       const enum gcn_state state = gcn_copy_advance (&region->writes[i], err);
-      done &= state == GCN_PENDING ? gcn_copy_finish (&region->writes[i], err) : state == GCN_DONE;
+      done = state == GCN_PENDING ? gcn_copy_finish (&region->writes[i], err) : state == GCN_DONE;
     }
   region->write_count = 0;
   publish_last_write (region, NULL);
@@ -114,7 +116,7 @@ write_early (struct gcn_region *region, const struct gcn_copy *request, struct g
   if (!gcn_copy_start (copy, err))
     return false;
   if (!gcn_copy_is_one_piece (copy))
-    return gcn_copy_finish (copy, err);
+    return finish_writes (region, err) && gcn_copy_finish (copy, err);
   region->write_count++;
   publish_last_write (region, gcn_copy_fence (copy));
   return true;
@@ -272,8 +274,8 @@ gcn_region_run (struct gcn_launch *launch, const void *frame, struct gcn_error *
     }
   if (!write_held_table (region, err))
     return false;
-  if (region->last_write)
-    gcn_fence_set_add (&launch->after, region->last_write);
+  for (unsigned i = 0; i < region->write_count; i++)
+    gcn_fence_set_add (&launch->after, gcn_copy_fence (&region->writes[i]));
   gcn_early_writes_settle (&launch->kernel->executable->device->early_writes);
 
   region->phase = region->phase == MAPPING ? UNMAPPING : OUTSIDE;

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 void
 gcn_say (const char *format, ...)
@@ -22,6 +23,13 @@ gcn_report (const struct gcn_error *err)
   return false;
 }
 
+void
+gcn_quit (void)
+{
+  fcloseall ();
+  _exit (EXIT_FAILURE);
+}
+
 void *
 gcn_new (size_t size)
 {
@@ -29,5 +37,5 @@ gcn_new (size_t size)
   if (memory)
     return memory;
   gcn_say ("out of host memory");
-  abort ();
+  gcn_quit ();
 }

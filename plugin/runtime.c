@@ -40,7 +40,8 @@ static bool
 open_library (const struct gcn_demand *demand, struct gcn_hsa_library *library, struct gcn_error *err)
 {
   const struct gcn_hsa_request request = { .kind = gcn_options.device_kind, .arch = demand->arch };
-  const bool choose = (demand->xnack == GCN_FEATURE_ON || demand->xnack == GCN_FEATURE_OFF) && !getenv ("HSA_XNACK");
+  const bool choose
+      = (demand->xnack == GCN_FEATURE_ON || demand->xnack == GCN_FEATURE_OFF) && !secure_getenv ("HSA_XNACK");
   if (choose)
     setenv ("HSA_XNACK", demand->xnack == GCN_FEATURE_ON ? "1" : "0", 1);
   const bool opened = gcn_hsa_open (&request, library, err);

@@ -82,6 +82,21 @@ gcn_streams_drain (struct gcn_streams *streams)
   pthread_mutex_unlock (&streams->lock);
 }
 
+bool
+gcn_streams_catch_up (struct gcn_streams *streams, uint64_t lead)
+{
+  bool waited = false;
+  pthread_mutex_lock (&streams->lock);
+  for (struct gcn_stream *stream = streams->all; stream; stream = stream->next)
+    if (stream->last_call > stream->retired + lead)
+      {
+        wait_for_ticket (stream, stream->last_call - lead);
+        waited = true;
+      }
+  pthread_mutex_unlock (&streams->lock);
+  return waited;
+}
+
 void
 gcn_streams_stop (struct gcn_streams *streams)
 {
@@ -154,7 +169,9 @@ append (struct gcn_stream *stream, struct gcn_work *work)
   stream->last = work;
   if (!stream->blocked)
     stream->blocked = work;
-  if (work->kind != GCN_WORK_CALL && !work->independent)
+  if (work->kind == GCN_WORK_CALL)
+    stream->last_call = work->ticket;
+  else if (!work->independent)
     stream->horizon = stream->streams->device->memory.clock;
   advance (stream, false);
 }
@@ -170,6 +187,7 @@ new_launch (const struct gcn_launch *launch, void (*done) (void *), void *data)
   return work;
 }
 
+/* The caller of a copy is not made to wait, as it holds libgomp's lock of the device.  */
 static void
 append_launch (struct gcn_stream *stream, struct gcn_work *work)
 {
@@ -210,17 +228,6 @@ gcn_streams_launch_nowait (struct gcn_streams *streams, const struct gcn_launch 
   return stream != NULL;
 }
 
-static bool
-download_pending (const struct gcn_streams *streams, const void *host, size_t size)
-{
-  const struct gcn_work *work;
-  LIST_FOREACH (work, &streams->downloads, download_link)
-  if ((uintptr_t)work->copy.destination < (uintptr_t)host + size
-      && (uintptr_t)host < (uintptr_t)work->copy.destination + work->copy.size)
-    return true;
-  return false;
-}
-
 /* libgomp 12 passes a region's firstprivate variables by their addresses, and the program goes on to change them.  So a
    small source is read at once, unless queued work has yet to write it.
 
@@ -232,7 +239,9 @@ gcn_stream_copy (struct gcn_stream *stream, const struct gcn_copy *copy)
   const bool upload = copy->direction == GCN_TO_DEVICE;
   const bool snapshot = upload && copy->size > 0 && copy->size <= MAX_SNAPSHOT;
   struct gcn_work *work = new_work (GCN_WORK_COPY, snapshot ? copy->size : 0, NULL, NULL);
+  const uintptr_t source = (uintptr_t)copy->source, destination = (uintptr_t)copy->destination;
   work->copy = *copy;
+  work->download = (struct gcn_span){ .start = destination, .end = destination + copy->size };
   work->event = gcn_event_for_copy (copy, stream);
   gcn_event_begin (&work->event);
   gcn_early_writes_settle (&copy->device->early_writes);
@@ -242,10 +251,10 @@ gcn_stream_copy (struct gcn_stream *stream, const struct gcn_copy *copy)
 
   struct gcn_streams *streams = stream->streams;
   pthread_mutex_lock (&streams->lock);
-  if (snapshot && !download_pending (streams, copy->source, copy->size))
+  if (snapshot && !gcn_spans_overlap (streams->downloads, source, source + copy->size))
     work->copy.source = memcpy (work->bytes, copy->source, copy->size);
   if (copy->direction == GCN_FROM_DEVICE)
-    LIST_INSERT_HEAD (&streams->downloads, work, download_link);
+    gcn_spans_add (&streams->downloads, &work->download);
   work->independent = small && block.born > stream->horizon;
   append (stream, work);
   pthread_mutex_unlock (&streams->lock);

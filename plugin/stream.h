@@ -6,6 +6,7 @@
 #pragma once
 #include "plugin/copy.h"
 #include "plugin/launch.h"
+#include "plugin/spans.h"
 
 #define GCN_NOWAIT_STREAMS 32
 
@@ -26,7 +27,7 @@ struct gcn_streams
   pthread_mutex_t lock;   /* Guards all of this, and every stream.  */
   struct gcn_stream *all; /* Only grows, until the device is closed.  */
   struct gcn_stream *nowait[GCN_NOWAIT_STREAMS];
-  LIST_HEAD (, gcn_work) downloads;        /* Unfinished copies to the host.  */
+  struct gcn_span *downloads;              /* What unfinished copies will write on the host.  */
   unsigned launches, copies, early_copies; /* In flight.  */
 
   pthread_t thread;
@@ -41,6 +42,10 @@ void gcn_streams_init (struct gcn_streams *streams, struct gcn_device *device);
 
 /* Wait until all streams are empty, or the program is ending.  */
 void gcn_streams_drain (struct gcn_streams *streams);
+
+/* libgomp gives a queued region its memory at once, and frees that in a callback.  Wait until no stream has a callback
+   beyond its first LEAD operations.  False if there was nothing to wait for.  */
+bool gcn_streams_catch_up (struct gcn_streams *streams, uint64_t lead);
 
 /* Stop the service thread.  */
 void gcn_streams_stop (struct gcn_streams *streams);

@@ -127,7 +127,7 @@ move_copy (struct gcn_stream *stream, struct gcn_work *work, bool patient, bool 
     return false;
   --*(work->early ? &streams->early_copies : &streams->copies);
   if (work->copy.direction == GCN_FROM_DEVICE)
-    LIST_REMOVE (work, download_link);
+    gcn_spans_remove (&streams->downloads, &work->download);
   gcn_event_end (&work->event, NULL);
   return true;
 }

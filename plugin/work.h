@@ -33,7 +33,7 @@ struct gcn_work
       uint64_t ticket;
     } followed;
   };
-  LIST_ENTRY (gcn_work) download_link;
+  struct gcn_span download;
   char bytes[]; /* A launch's table, or a snapshot of a copy's source.  */
 };
 
@@ -47,8 +47,8 @@ struct gcn_stream
 
   struct gcn_work *first, *last;
   struct gcn_work *blocked; /* The first work that the device cannot yet be trusted to keep in order, or NULL.  */
-  uint64_t appended, retired;
-  uint64_t horizon; /* The memory's clock when work that might use any block was last appended.  */
+  uint64_t appended, retired, last_call; /* Tickets.  */
+  uint64_t horizon;                      /* The memory's clock when work that might use any block was last appended.  */
 
   struct gcn_fence_set frontier;  /* What a kernel started now must wait for.  */
   struct gcn_launch *last_launch; /* The newest in flight, or NULL.  */

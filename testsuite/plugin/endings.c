@@ -2,7 +2,7 @@
 #include "layer.h"
 #include "scenario.h"
 
-#include <omp.h>
+#include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -76,11 +76,20 @@ exit_then_wait_all (void)
 }
 
 static void
+linger (void)
+{
+  usleep (100000);
+}
+
+/* The loop ends when libgomp's exit handler has dropped the queues.  */
+static void
 exit_then_test (void)
 {
+  atexit (linger);
   queue_exit ();
   while (!acc_async_test_all ())
     usleep (100);
+  exit (0);
 }
 
 static void
@@ -116,6 +125,49 @@ return_with_work_pending (void)
     }
   open_gate (gate);
   exit (0);
+}
+
+static int *closed_gate;
+
+static void
+leave (int number)
+{
+  (void)number;
+  printf ("last words\n");
+  if (closed_gate)
+    open_gate (closed_gate);
+  exit (41);
+}
+
+/* Not safe in general, but programs do it when their time is up, and are then nearly always waiting for a kernel.  */
+static void
+exit_from_handler_soon (void)
+{
+  sigaction (SIGALRM, &(struct sigaction){ .sa_handler = leave }, NULL);
+  ualarm (200000, 0);
+}
+
+static void
+handler_exits_in_region (void)
+{
+  int never = 0;
+#pragma acc data copyin(never)
+  for (int round = 0; round < 2; round++)
+    {
+      if (round)
+        exit_from_handler_soon ();
+#pragma acc serial present(never)
+      if (round)
+        AWAIT (&never);
+    }
+}
+
+static void
+handler_exits_in_wait (void)
+{
+  closed_gate = close_gate (1);
+  exit_from_handler_soon ();
+  acc_wait (1);
 }
 
 static void
@@ -272,8 +324,9 @@ main (int argc, char **argv)
       argc, argv, SCENARIO (exit_blocking), SCENARIO (exit_overwritten), SCENARIO (exit_nowait),
       SCENARIO (exit_then_wait), SCENARIO (exit_then_wait_all), SCENARIO (exit_then_test), SCENARIO (exit_then_sleep),
       SCENARIO (exit_then_shutdown), SCENARIO (exit_then_return), SCENARIO (return_with_work_pending),
-      SCENARIO (abort_blocking), SCENARIO (abort_queued), SCENARIO (overrun), SCENARIO (heap_gives_null),
-      SCENARIO (heap_is_enough), SCENARIO (heap_fails_libgomp), SCENARIO (arena_runs_out), SCENARIO (fork_after_use),
+      SCENARIO (handler_exits_in_region), SCENARIO (handler_exits_in_wait), SCENARIO (abort_blocking),
+      SCENARIO (abort_queued), SCENARIO (overrun), SCENARIO (heap_gives_null), SCENARIO (heap_is_enough),
+      SCENARIO (heap_fails_libgomp), SCENARIO (arena_runs_out), SCENARIO (fork_after_use),
       SCENARIO (failed_copy_for_region), SCENARIO (failed_queued_copy), SCENARIO (failed_copy_for_queued_region));
   printf ("not reached\n");
 }

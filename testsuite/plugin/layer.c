@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #define EXPORT __attribute__ ((visibility ("default")))
-#define OUT_OF_RESOURCES 0x1008
 
 typedef uint64_t word;
 typedef word hsa_function (word, word, word, word, word, word, word, word, word, word);
@@ -38,11 +37,13 @@ struct call
   enum function function;
   word arguments[10];
   word dependencies[8];
+  bool spoiled;
 };
 
 static _Atomic uint64_t wait_count;
-static atomic_bool spoil_next_copy;
+static __thread bool spoil_next_copy;
 static atomic_uint copy_delay;
+static layer_hook *_Atomic hook;
 
 static word
 forward (const struct call *call)
@@ -59,6 +60,15 @@ enum
   COMPLETION
 };
 
+static word
+start_copy (const struct call *call)
+{
+  if (!call->spoiled)
+    return forward (call);
+  forward (&(struct call){ HSA_signal_store_screlease, .arguments = { call->arguments[COMPLETION], (word)-1 } });
+  return 0;
+}
+
 /* Delayed copies may overtake each other, and a copy engine works in order, so the dependencies are awaited here.  */
 static void *
 forward_later (void *data)
@@ -68,21 +78,18 @@ forward_later (void *data)
     while (forward (&(struct call){ HSA_signal_load_scacquire, .arguments = { call->dependencies[i] } }) != 0)
       usleep (100);
   usleep (copy_delay);
-  CHECK ((uint32_t)forward (call) == 0);
+  CHECK ((uint32_t)start_copy (call) == 0);
   free (call);
   return NULL;
 }
 
 static word
-copy (const struct call *call)
+copy (struct call *call)
 {
-  if (atomic_exchange (&spoil_next_copy, false))
-    {
-      forward (&(struct call){ HSA_signal_store_screlease, .arguments = { call->arguments[COMPLETION], (word)-1 } });
-      return 0;
-    }
+  call->spoiled = spoil_next_copy;
+  spoil_next_copy = false;
   if (copy_delay == 0)
-    return forward (call);
+    return start_copy (call);
 
   struct call *later = malloc (sizeof *later);
   CHECK (later);
@@ -98,14 +105,17 @@ copy (const struct call *call)
 }
 
 static word
-intercept (const struct call *call)
+intercept (struct call *call)
 {
+  word result;
+  if (hook && hook (functions[call->function].name + strlen ("hsa_"), call->arguments, &result))
+    return result;
   const uint64_t index = functions[call->function].calls++;
   if (index >= functions[call->function].refuse_from && index < functions[call->function].refuse_until)
-    return OUT_OF_RESOURCES;
+    return LAYER_OUT_OF_RESOURCES;
   if (call->function == HSA_amd_memory_async_copy)
     return copy (call);
-  const word result = forward (call);
+  result = forward (call);
   if (call->function == HSA_signal_wait_scacquire)
     wait_count += (int64_t)result < 1;
   else if (call->function == HSA_amd_signal_wait_any)
@@ -165,7 +175,13 @@ delay_copies (unsigned microseconds)
   copy_delay = microseconds;
 }
 
-EXPORT struct layer hsa_layer = { NULL, calls, waits, refuse, spoil_copy, delay_copies };
+static void
+set_hook (layer_hook *function)
+{
+  hook = function;
+}
+
+EXPORT struct layer hsa_layer = { NULL, calls, waits, refuse, spoil_copy, delay_copies, set_hook };
 
 __attribute__ ((constructor)) static void
 bind_runtime (void)

@@ -9,6 +9,10 @@
 #include <string.h>
 
 #define LAYER_LIBRARY "libhsa-layer.so"
+#define LAYER_OUT_OF_RESOURCES 0x1008
+
+/* Sees a call before it is made.  If it returns true the call is not made, and the plugin gets *RESULT.  */
+typedef bool layer_hook (const char *function, const uint64_t *arguments, uint64_t *result);
 
 /* Functions are named as in the HSA API, without "hsa_".  */
 struct layer
@@ -24,11 +28,14 @@ struct layer
   /* After SKIP more calls of FUNCTION, refuse the next COUNT as being out of resources.  */
   void (*refuse) (const char *function, unsigned skip, unsigned count);
 
-  /* Accept the next copy, but report through its signal that it failed.  */
+  /* Accept this thread's next copy, but report through its signal that it failed.  */
   void (*spoil_copy) (void);
 
   /* From now on, hand each copy to the runtime only after this long.  */
   void (*delay_copies) (unsigned microseconds);
+
+  /* From now on, show every call to HOOK.  */
+  void (*set_hook) (layer_hook *hook);
 };
 
 static inline const struct layer *

@@ -143,6 +143,29 @@ queued_regions_leave_room (void)
   CHECK (count == 60 * 512);
 }
 
+/* libgomp allocates for each region as it is queued, and together these need more than the device has.  */
+static void
+queued_regions_wait_for_memory (void)
+{
+  int count = 0;
+  char *array = malloc (100 * MEBIBYTE);
+  layer->delay_copies (200);
+#pragma acc data copy(count)
+  {
+    for (size_t i = 0; i < 200; i++)
+      {
+        const size_t size = i < 190 ? 4 * MEBIBYTE : 100 * MEBIBYTE - i;
+#pragma acc serial create(array[0 : size]) async(1)
+        count += array[size - 1] = ON_DEVICE;
+#pragma acc update self(count) async(1)
+      }
+#pragma acc wait
+  }
+  layer->delay_copies (0);
+  CHECK (count == 200);
+  free (array);
+}
+
 static void
 queues_may_be_scarce (void)
 {
@@ -170,5 +193,5 @@ main (int argc, char **argv)
   host = omp_get_initial_device ();
   return RUN_SCENARIOS (argc, argv, SCENARIO (properties), SCENARIO (cache_is_bounded), SCENARIO (cache_gives_way),
                         SCENARIO (failed_copies), SCENARIO (all_sizes), SCENARIO (queues_may_be_scarce),
-                        SCENARIO (queued_regions_leave_room));
+                        SCENARIO (queued_regions_leave_room), SCENARIO (queued_regions_wait_for_memory));
 }

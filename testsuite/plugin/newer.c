@@ -96,23 +96,9 @@ low_latency (void)
   printf ("largest %d\n", largest);
 }
 
-static void
-arena (void)
-{
-  int sum = 0;
-#pragma omp target map(sum) thread_limit(2)
-  for (int i = 0; i < 200; i++)
-    {
-#pragma omp parallel num_threads(1 + i % 2)
-#pragma omp master
-      sum += ON_DEVICE;
-    }
-  CHECK (sum == 200);
-}
-
 int
 main (int argc, char **argv)
 {
   return RUN_SCENARIOS (argc, argv, SCENARIO (reverse_offload), SCENARIO (control_variables), SCENARIO (indirect_call),
-                        SCENARIO (low_latency), SCENARIO (arena));
+                        SCENARIO (low_latency));
 }

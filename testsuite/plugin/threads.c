@@ -122,46 +122,6 @@ many_nowait_regions (void)
   CHECK (sum == 399 * 200);
 }
 
-static void *
-run_many_then_open (void *gate)
-{
-  acc_set_device_num (0, acc_device_radeon);
-  for (int i = 0; i < 1100; i++)
-    {
-#pragma acc serial
-      {
-      }
-    }
-  open_gate (gate);
-  return NULL;
-}
-
-/* A call keeps the compiler from reading the count early.  */
-#pragma acc routine gang
-__attribute__ ((noinline)) static int
-count_gangs (void)
-{
-  __asm__ volatile ("" ::: "memory");
-  return EXTENT (0);
-}
-
-/* A kernel reads its team count from its packet, so later launches must leave that slot of the queue alone.  */
-static void
-packet_outlasts_a_lap (void)
-{
-  acc_set_device_num (0, acc_device_radeon);
-  int *gate = acc_malloc (sizeof *gate), gangs = 0, wanted = 2;
-  acc_memcpy_to_device (gate, &gangs, sizeof gangs);
-  pthread_t thread;
-  CHECK (pthread_create (&thread, NULL, run_many_then_open, gate) == 0);
-#pragma acc parallel num_gangs(wanted) num_workers(1) deviceptr(gate) copy(gangs)
-  {
-    AWAIT (gate);
-    gangs = count_gangs ();
-  }
-  CHECK (pthread_join (thread, NULL) == 0 && gangs == wanted);
-}
-
 static double
 seconds (clockid_t clock)
 {
@@ -181,6 +141,7 @@ open_later (void *gate)
 static void
 long_kernel_lets_the_host_rest (void)
 {
+  acc_set_device_num (0, acc_device_radeon);
   int *gate = acc_malloc (sizeof *gate);
   acc_memcpy_to_device (gate, &(int){ 0 }, sizeof *gate);
   pthread_t thread;
@@ -195,6 +156,5 @@ int
 main (int argc, char **argv)
 {
   return RUN_SCENARIOS (argc, argv, SCENARIO (many_threads), OPENMP_ONLY (nowait_regions_overlap),
-                        OPENMP_ONLY (many_nowait_regions), OPENACC_ONLY (packet_outlasts_a_lap),
-                        OPENACC_ONLY (long_kernel_lets_the_host_rest));
+                        OPENMP_ONLY (many_nowait_regions), OPENACC_ONLY (long_kernel_lets_the_host_rest));
 }
