@@ -38,11 +38,13 @@ include testsuite/gcc-suite/local.mk
 include testsuite/common/local.mk
 include testsuite/isa/local.mk
 include testsuite/matrix/local.mk
-include testsuite/tsan/local.mk
+include testsuite/sanitizers/local.mk
 include testsuite/hsa/local.mk
 include testsuite/tools/local.mk
 include testsuite/plugin/local.mk
 include testsuite/solver/local.mk
 include testsuite/fuzz/local.mk
+include testsuite/injection/local.mk
+include testsuite/load/local.mk
 include testsuite/installed/local.mk
 include testsuite/hardware/local.mk
