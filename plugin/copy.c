@@ -8,7 +8,7 @@
 
 #define PAGE 4096
 
-static const size_t staging_sizes[GCN_STAGING_SIZES] = { PAGE, GCN_SMALL_COPY, GCN_COPY_PIECE };
+static const size_t staging_sizes[GCN_STAGING_SIZES] = { PAGE, GCN_SMALL_COPY, GCN_COPY_PIECE / 4, GCN_COPY_PIECE };
 
 /* The runtime unpins by host address alone, and overlapping pins need not be coherent, so no page is pinned twice.  */
 static LIST_HEAD (, gcn_copy) pinned_copies;
@@ -28,6 +28,13 @@ gcn_staging_take (struct gcn_device *device, size_t size, struct gcn_error *err)
   while (i + 1 < GCN_STAGING_SIZES && staging_sizes[i] < size)
     i++;
   return gcn_buffer_take (&device->staging[i], err);
+}
+
+/* With two pieces or more, the host stages one while the device moves another.  */
+static size_t
+piece_size (const struct gcn_copy *copy)
+{
+  return MIN (MAX (copy->size - copy->size / 2, GCN_SMALL_COPY), GCN_COPY_PIECE);
 }
 
 static void *
@@ -135,7 +142,7 @@ start_piece (struct gcn_copy *copy, struct gcn_error *err)
   struct gcn_copy_piece piece = { .offset = copy->started, .size = copy->size - copy->started };
   if (staged)
     {
-      piece.size = MIN (piece.size, GCN_COPY_PIECE);
+      piece.size = MIN (piece.size, piece_size (copy));
       piece.staging = gcn_staging_take (copy->device, piece.size, err);
       if (!piece.staging)
         return false;
@@ -199,7 +206,7 @@ gcn_copy_check (const struct gcn_copy *copy, struct gcn_error *err)
 bool
 gcn_copy_is_one_piece (const struct gcn_copy *copy)
 {
-  return copy->size > 0 && copy->size <= GCN_COPY_PIECE && copy->size <= gcn_options.pin_threshold;
+  return copy->size > 0 && copy->size <= piece_size (copy) && copy->size <= gcn_options.pin_threshold;
 }
 
 bool

@@ -11,7 +11,7 @@
 
 struct gcn_device;
 
-#define GCN_STAGING_SIZES 3
+#define GCN_STAGING_SIZES 4
 #define GCN_SMALL_COPY ((size_t)64 << 10)
 #define GCN_COPY_PIECE ((size_t)1 << 20)
 

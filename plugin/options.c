@@ -13,7 +13,7 @@ struct gcn_options gcn_options = { .heap_size = 100 * MEBIBYTE,
                                    .arena_size = 64 * KIBIBYTE,
                                    .queues = 4,
                                    .cache_size = GCN_UNSET,
-                                   .pin_threshold = 64 * KIBIBYTE };
+                                   .pin_threshold = 512 * KIBIBYTE };
 
 /* Of two rows for one value, the later wins.  */
 static const struct

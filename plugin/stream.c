@@ -246,8 +246,8 @@ gcn_stream_copy (struct gcn_stream *stream, const struct gcn_copy *copy)
   gcn_event_begin (&work->event);
   gcn_early_writes_settle (&copy->device->early_writes);
   struct gcn_block_info block;
-  const bool small = upload && copy->size <= GCN_SMALL_COPY && gcn_copy_is_one_piece (copy)
-                     && gcn_memory_find (&copy->device->memory, copy->destination, &block);
+  const bool small
+      = upload && gcn_copy_is_one_piece (copy) && gcn_memory_find (&copy->device->memory, copy->destination, &block);
 
   struct gcn_streams *streams = stream->streams;
   pthread_mutex_lock (&streams->lock);

@@ -139,7 +139,7 @@ static void
 limit_memory (void)
 {
   char size[32];
-  snprintf (size, sizeof size, "%uK", 1024 + 32 * trial->turn);
+  snprintf (size, sizeof size, "%uK", 1024 + 48 * trial->turn);
   setenv ("SOFTGCN_MEMORY", size, 1);
   if (trial->turn < 128)
     trial->chances = trial->turn;

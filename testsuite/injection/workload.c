@@ -2,9 +2,9 @@
 #include "testsuite/injection/injection.h"
 #include "testsuite/plugin/scenario.h"
 
-/* The first is staged and left in flight, the second pinned; the third is read-only, and so staged in pieces.  */
+/* Small arrays are staged and left in flight, and a large one is pinned.  A constant cannot be, and goes in pieces.  */
 #define SMALL (10 << 10)
-#define LARGE (40 << 10)
+#define LARGE (160 << 10)
 static int first[SMALL], second[SMALL], third[SMALL], large[LARGE];
 static const char constant[(2 << 20) + 1] = { [0] = 1, [2 << 20] = 2 };
 

@@ -108,7 +108,7 @@ all_sizes (void)
   CHECK (source != MAP_FAILED);
   for (size_t i = 0; i < length; i++)
     source[i] = (unsigned char)(1 + i % 251);
-  for (size_t size = 4; size <= largest; size *= 4)
+  for (size_t size = 4; size <= largest; size *= 2)
     for (size_t around = size - 1; around <= size + 1; around++)
       round_trip (source + 3, around);
   CHECK (layer->calls ("amd_memory_lock") > 0);
