@@ -1,8 +1,8 @@
 /* check.h - What the two halves of "gcn-run --check" tell each other.  The shim knows what device memory holds, keeps
    its shadow and writes the reports.  The software device watches the accesses.
 
-   The device looks GCN_CHECK_HOOKS up with dlsym (RTLD_DEFAULT).  The shim runs one directive at a time, so no span
-   changes while a kernel runs.  The hooks are thread-safe.  */
+   The device looks GCN_CHECK_HOOKS up with dlsym (RTLD_DEFAULT).  The shim runs one directive at a time, and a span
+   lasts while a kernel runs.  The hooks are thread-safe.  */
 #pragma once
 #include "common/error.h"
 
@@ -112,13 +112,18 @@ struct gcn_check_hooks
 {
   unsigned checks; /* 0 if nothing is checked.  */
 
+  _Atomic bool suspended; /* Kernels may overlap, and nothing is checked.  */
   uint64_t clock;
   uint64_t oldest_unordered; /* Work with an earlier stamp is known to precede the directive in hand.  */
-  bool queued;               /* The directive is on an async queue.  */
+  bool queued;               /* The directive is on an async queue, or has nowait.  */
   bool (*unordered) (uint64_t stamp);
 
   /* TABLE is the host's view of the kernel's array of arguments, which is at ADDRESS.  */
   void (*kernel_starts) (uint64_t address, const uint64_t *table, size_t count);
+  void (*kernel_ends) (void);
+  /* The kernel has long been reading one value; HOLDS_TEAMS if some of its own are yet to start.  Suspends the checks
+     if that could help, and returns whether they are.  */
+  bool (*kernel_waits) (const struct gcn_actor *actor, bool holds_teams);
 
   /* False if ADDRESS is in one of libgomp's blocks, but in none of its items.  */
   bool (*find) (uint64_t address, struct gcn_span *span);

@@ -6,11 +6,14 @@ libgomp_shim_la_SOURCES = \
   libgomp-shim/check/check.c libgomp-shim/check/check.h \
   libgomp-shim/check/clauses.c libgomp-shim/check/clauses.h \
   libgomp-shim/check/contents.c \
+  libgomp-shim/check/declared.c \
   libgomp-shim/check/findings.c \
   libgomp-shim/check/items.c libgomp-shim/check/items.h \
   libgomp-shim/check/names.c libgomp-shim/check/names.h \
   libgomp-shim/check/queues.c \
   libgomp-shim/check/report.c libgomp-shim/check/report.h \
+  libgomp-shim/check/tasks.c \
+  libgomp-shim/check/turns.c libgomp-shim/check/turns.h \
   libgomp-shim/deferred.c libgomp-shim/deferred.h \
   libgomp-shim/directive.c libgomp-shim/directive.h \
   libgomp-shim/explain.c libgomp-shim/explain.h \

@@ -5,13 +5,17 @@
   DIRECTIVE (construct, device, WITH_CLAUSES, .async = acc_async_sync, .nowait = (flags) & GOMP_TARGET_FLAG_NOWAIT,    \
              .may_run_tasks = (depend) != NULL, __VA_ARGS__)
 
+/* The checker has its say on nowait and depend now, and again at the end of the block.  */
+#define CHECK_TASK(is_region)                                                                                          \
+  __attribute__ ((cleanup (check_task_end), unused)) struct check_task task                                            \
+      = checking () ? check_task_begin (&flags, &depend, is_region) : (struct check_task){ 0 }
+
 static THREAD_LOCAL struct data_region *data_regions;
 
 void
 GOMP_target_ext (int device, void (*region) (void *), CLAUSE_PARAMETERS, unsigned flags, void **depend, void **args)
 {
-  if (checking ())
-    check_undefer (&flags, &depend);
+  CHECK_TASK (true);
   static const struct construct construct = { "omp target", CONSTRUCT_COMPUTE };
   struct directive directive = OMP_DIRECTIVE (&construct, flags, depend, .region = region);
   directive_enter (&directive);
@@ -41,8 +45,7 @@ GOMP_target_end_data (void)
 void
 GOMP_target_update_ext (int device, CLAUSE_PARAMETERS, unsigned flags, void **depend)
 {
-  if (checking ())
-    check_undefer (&flags, &depend);
+  CHECK_TASK (false);
   static const struct construct construct = { "omp target update", CONSTRUCT_UPDATES };
   struct directive directive = OMP_DIRECTIVE (&construct, depend ? flags : 0, depend);
   directive_enter (&directive);
@@ -53,8 +56,7 @@ GOMP_target_update_ext (int device, CLAUSE_PARAMETERS, unsigned flags, void **de
 void
 GOMP_target_enter_exit_data (int device, CLAUSE_PARAMETERS, unsigned flags, void **depend)
 {
-  if (checking ())
-    check_undefer (&flags, &depend);
+  CHECK_TASK (false);
   static const struct construct entering = { "omp target enter data", CONSTRUCT_MAPS },
                                 exiting = { "omp target exit data", CONSTRUCT_UNMAPS };
   struct directive directive

@@ -358,7 +358,8 @@ check_access (struct pass *p, const struct ir_node *node)
         probe (p, node->op == IR_STORE && is_copy (p->block, node->arg[2]) ? PROBE_COPY : PROBE_STORE, node,
                OP (OR, widen (p, marks), widen (p, stored)), 0, stored);
     }
-  if (p->checks & GCN_CHECK_RACES)
+  /* Those that synchronise may also be waiting.  */
+  if (p->checks & GCN_CHECK_RACES || node->op == IR_ATOMIC || node->access.coherent)
     check_races (p, node);
   return loaded;
 }

@@ -17,6 +17,13 @@
 struct gcn_check_hooks *shim;
 static uint8_t zeros[ZEROS_SIZE + sizeof (uint64_t)], ones[sizeof zeros];
 
+/* Only then do kernels and their teams run one at a time.  */
+static bool
+looking_for_races (void)
+{
+  return shim->checks & GCN_CHECK_RACES && !shim->suspended;
+}
+
 static struct ir_block *
 lift_checked (struct ir_builder *b, const struct gcn_arch *arch, enum lift_variant variant, const uint8_t *code,
               uint64_t size)
@@ -107,7 +114,7 @@ find_race_shadow (struct wave *wave, uint64_t address, struct mapping *mapping)
   const uint64_t start = address - (address - view.span.address) % ZEROS_SIZE;
   mapping->address = start + CHECK_RACE_SHADOW;
   mapping->size = MIN (view.span.address + view.span.size - start, ZEROS_SIZE);
-  if (!races_watch (wave, &view))
+  if (!looking_for_races () || !races_watch (wave, &view))
     return true;
   mapping->host = ones;
   if (ones_size < mapping->size)
@@ -142,7 +149,7 @@ find_shadow (struct wave *wave, uint64_t site, uint64_t shadow_address, uint32_t
       const struct gcn_actor actor = watch_actor (&event, address, lane == CHECK_NO_LANE ? 0 : lane);
       shim->touch (&actor);
     }
-  if (event.write && view.span.history)
+  if (event.write && view.span.history && looking_for_races ())
     races_will_write (wave, &view);
   *mapping = (struct mapping){ view.span.address + bias, view.span.size, view.span.shadow ?: zeros, false };
   return true;
@@ -156,6 +163,14 @@ event_of (struct ir_port *port, uint64_t site, enum probe kind)
                          kind == PROBE_STORE || kind == PROBE_COPY || kind == PROBE_WRITE };
 }
 
+static void
+synchronise (const struct event *event, enum probe kind, uint64_t address, uint32_t lane)
+{
+  waits_poll (event, kind, address, lane);
+  if (looking_for_races ())
+    races_synchronise (event, kind, address);
+}
+
 static uint64_t
 check_scalar (struct ir_port *port, uint64_t site, uint64_t address, uint64_t data, uint64_t shadow)
 {
@@ -165,7 +180,8 @@ check_scalar (struct ir_port *port, uint64_t site, uint64_t address, uint64_t da
     {
     case PROBE_READ:
     case PROBE_WRITE:
-      races_access (&event, address, data);
+      if (looking_for_races ())
+        races_access (&event, address, data);
       return 0;
     case PROBE_LOAD:
       return undefined_load (&event, &(uint64_t){ address }, 0);
@@ -178,7 +194,7 @@ check_scalar (struct ir_port *port, uint64_t site, uint64_t address, uint64_t da
       undefined_use (&event, kind == PROBE_BRANCH ? GCN_FOUND_UNSET_BRANCH : GCN_FOUND_UNSET_ADDRESS, shadow);
       return 0;
     default:
-      races_synchronise (&event, kind, address);
+      synchronise (&event, kind, address, 0);
       return 0;
     }
 }
@@ -193,11 +209,11 @@ check_lanes (struct ir_port *port, uint64_t site, const uint64_t *addresses, uin
     return undefined_load (&event, addresses, lanes);
   if (kind == PROBE_STORE || kind == PROBE_COPY)
     undefined_store (&event, addresses, lanes, shadow, kind == PROBE_COPY);
-  else if (kind == PROBE_READ || kind == PROBE_WRITE)
-    races_access_lanes (&event, addresses, lanes, data);
-  else
+  else if (kind != PROBE_READ && kind != PROBE_WRITE)
     for (; lanes; lanes &= lanes - 1)
-      races_synchronise (&event, kind, addresses[__builtin_ctzll (lanes)]);
+      synchronise (&event, kind, addresses[__builtin_ctzll (lanes)], __builtin_ctzll (lanes));
+  else if (looking_for_races ())
+    races_access_lanes (&event, addresses, lanes, data);
   return 0;
 }
 
@@ -214,7 +230,10 @@ start_run (const struct run *run)
   if (space_find (space, table, &mapping))
     shim->kernel_starts (table, (const uint64_t *)(mapping.host + (table - mapping.address)),
                          (mapping.address + mapping.size - table) / sizeof table);
-  races_start_run ();
+  else
+    shim->kernel_starts (0, NULL, 0);
+  if (looking_for_races ())
+    races_start_run ();
 }
 
 static _Noreturn void
@@ -265,6 +284,7 @@ start_work (struct executor *executor)
   for (size_t i = 0; i < VIEWS; i++)
     executor->watch->views[i].span.size = 0;
   memset (executor->watch->origins, 0, sizeof executor->watch->origins);
+  memset (executor->watch->polls, 0, sizeof executor->watch->polls);
 }
 
 static void
@@ -284,7 +304,7 @@ start_group (struct executor *executor)
     memset (executor->waves[i].state.vector[IR_FIRST_SHADOW_REGISTER], 0,
             sizeof (uint32_t[IR_VECTOR_REGISTERS - IR_FIRST_SHADOW_REGISTER][IR_LANES]));
   watch->registers_marked = false;
-  if (shim->checks & GCN_CHECK_RACES)
+  if (looking_for_races ())
     races_start_group ();
 }
 
@@ -292,7 +312,7 @@ static void
 pass_barrier (struct executor *executor)
 {
   (void)executor;
-  if (shim->checks & GCN_CHECK_RACES)
+  if (looking_for_races ())
     races_pass_barrier ();
 }
 
@@ -317,13 +337,19 @@ is_host_memory (uint64_t address)
 void
 check_start (void)
 {
-  static struct checker operations
-      = { false, lift_checked, start_run, start_work, start_group, pass_barrier, destroy, find_shadow };
+  static struct checker operations = { .lift = lift_checked,
+                                       .start_run = start_run,
+                                       .start_work = start_work,
+                                       .start_group = start_group,
+                                       .pass_barrier = pass_barrier,
+                                       .destroy = destroy,
+                                       .find_shadow = find_shadow };
   shim = dlsym (RTLD_DEFAULT, GCN_CHECK_HOOKS);
   if (!shim || !shim->checks)
     return;
   shim->is_host_memory = is_host_memory;
   shim->describe = place_describe;
   operations.one_thread = shim->checks & GCN_CHECK_RACES;
+  operations.end_run = shim->kernel_ends;
   checker = &operations;
 }

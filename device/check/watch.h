@@ -23,7 +23,8 @@ struct local_memory
 
 enum
 {
-  VIEWS = 256
+  VIEWS = 256,
+  POLLS = 61
 };
 
 struct watch
@@ -35,6 +36,11 @@ struct watch
     struct gcn_actor load; /* The latest of undefined bytes in a mapped item or allocation.  */
     bool derived;          /* The latest anywhere had been computed.  */
   } origins[MAX_WAVES];
+  struct poll
+  {
+    uint64_t address, value;
+    uint64_t count, since; /* Of atomic accesses that have found the value.  */
+  } polls[POLLS];
   bool registers_marked;
 };
 
@@ -54,15 +60,21 @@ extern struct gcn_check_hooks *shim;
 bool watch_find (struct wave *wave, uint64_t address, struct view *view, enum gcn_finding_kind *why);
 struct gcn_actor watch_actor (const struct event *event, uint64_t address, uint32_t lane);
 
-/* NULL unless ADDRESS has a shadow.  */
+/* NULL unless ADDRESS is valid.  */
 static inline const struct view *
-watch_view (const struct event *event, uint64_t address)
+watch_memory (const struct event *event, uint64_t address)
 {
   struct view *view = &event->wave->executor->watch->views[event->code / 8 % VIEWS];
   enum gcn_finding_kind why;
-  if (address - view->span.address >= view->span.size && !watch_find (event->wave, address, view, &why))
-    return NULL;
-  return view->span.shadow ? view : NULL;
+  return address - view->span.address < view->span.size || watch_find (event->wave, address, view, &why) ? view : NULL;
+}
+
+/* NULL unless it has a shadow too.  */
+static inline const struct view *
+watch_view (const struct event *event, uint64_t address)
+{
+  const struct view *view = watch_memory (event, address);
+  return view && view->span.shadow ? view : NULL;
 }
 
 /* place.c  */
@@ -74,6 +86,9 @@ void place_describe (uint64_t code, char *text, size_t size);
 uint64_t undefined_load (const struct event *event, const uint64_t *addresses, uint64_t lanes);
 void undefined_store (const struct event *event, const uint64_t *addresses, uint64_t lanes, uint64_t shadow, bool copy);
 void undefined_use (const struct event *event, enum gcn_finding_kind kind, uint64_t lanes);
+
+/* waits.c.  Call it before each atomic or volatile access.  */
+void waits_poll (const struct event *event, enum probe kind, uint64_t address, uint32_t lane);
 
 /* races.c  */
 void races_start_run (void);

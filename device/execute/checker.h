@@ -21,6 +21,7 @@ struct checker
   __typeof__ (lift_block) *lift;
 
   void (*start_run) (const struct run *run);
+  void (*end_run) (void);
   void (*start_work) (struct executor *executor);
   void (*start_group) (struct executor *executor);
   void (*pass_barrier) (struct executor *executor);

@@ -34,6 +34,7 @@ struct run
   struct processor *processor;
   struct kernel kernel;
   _Atomic uint64_t next_group;
+  bool shared;        /* It has been offered to the pool.  */
   atomic_bool failed; /* Whoever sets it fills FAULT.  */
   struct fault *fault;
 };
@@ -85,6 +86,9 @@ struct executor
   struct grace_reader reader;
   jmp_buf on_fault;
 };
+
+/* processor.c.  Let the pool help with RUN after all.  Only for the one thread that works on it.  */
+void run_share (struct run *run);
 
 /* executor.c  */
 struct executor *executor_create (struct processor *processor);

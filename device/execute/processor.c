@@ -126,6 +126,14 @@ help (struct pool_job *job)
     work (run, false);
 }
 
+void
+run_share (struct run *run)
+{
+  run->shared = true;
+  pool_offer (&run->job);
+  pool_wake ();
+}
+
 bool
 processor_run (struct processor *processor, const struct dispatch *dispatch, struct fault *fault)
 {
@@ -135,13 +143,15 @@ processor_run (struct processor *processor, const struct dispatch *dispatch, str
 
   if (checker)
     checker->start_run (&run);
-  const bool shared = run.kernel.group_count > 1 && processor->threads > 1 && !(checker && checker->one_thread);
-  if (shared)
+  run.shared = run.kernel.group_count > 1 && processor->threads > 1 && !(checker && checker->one_thread);
+  if (run.shared)
     pool_offer (&run.job);
-  if (!work (&run, shared) && !atomic_exchange (&run.failed, true))
+  if (!work (&run, run.shared) && !atomic_exchange (&run.failed, true))
     *fault = (struct fault){ .kind = FAULT_HOST, .what = "the host is out of memory" };
-  if (shared)
+  if (run.shared)
     pool_withdraw (&run.job);
+  if (checker)
+    checker->end_run ();
   return !run.failed;
 }
 

@@ -7,6 +7,7 @@ libmachine_la_SOURCES = \
   device/check/place.c \
   device/check/races.c \
   device/check/undefined.c \
+  device/check/waits.c \
   device/check/watch.c device/check/watch.h \
   device/machine/aql.c device/machine/aql.h \
   device/machine/bell.c device/machine/bell.h \

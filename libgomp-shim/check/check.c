@@ -2,70 +2,26 @@
 #include "libgomp-shim/acc.h"
 #include "libgomp-shim/check/clauses.h"
 #include "libgomp-shim/check/report.h"
+#include "libgomp-shim/check/turns.h"
 #include "libgomp-shim/fallback.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
-
-#define WITH_ITEMS_LOCKED(...)                                                                                         \
-  do                                                                                                                   \
-    {                                                                                                                  \
-      pthread_mutex_lock (&items_lock);                                                                                \
-      __VA_ARGS__;                                                                                                     \
-      pthread_mutex_unlock (&items_lock);                                                                              \
-    }                                                                                                                  \
-  while (0)
 
 enum
 {
   MAX_UNNAMED = 32
 };
 
-/* A variable of an image.  */
-struct declared
-{
-  struct declared *next;
-  const char *start;
-  size_t size;
-  uint64_t on_devices; /* A bit for each that has its item.  */
-  char initial[];
-};
-
-const struct site *active_site;
-uint64_t active_number;
-
-/* Held from the start of a thread's outermost directive to its end.  It guards what follows.  */
-static pthread_mutex_t directive_lock = PTHREAD_MUTEX_INITIALIZER;
-static THREAD_LOCAL const struct directive *own;
-static const struct directive *active;
+/* The active directive's.  */
 static int active_device;
 static bool has_new_block;
-static uint64_t kernel_count, launch_count;
 
 /* Under ITEMS_LOCK.  */
-static struct declared *declared;
+static uint64_t kernel_count, launch_count;
 static uint64_t unnamed[MAX_UNNAMED]; /* The latest allocations.  */
 static size_t unnamed_count;
-
-void
-check_undefer (unsigned *flags, void ***depend)
-{
-  if (*depend)
-    libgomp ()->GOMP_taskwait_depend (*depend);
-  *depend = NULL;
-  *flags &= ~GOMP_TARGET_FLAG_NOWAIT;
-}
-
-void
-check_declare (const char *start, size_t size)
-{
-  const size_t kept = HOOKS.checks & GCN_CHECK_STALE ? size : 0;
-  struct declared *variable = shim_allocate (sizeof *variable + kept);
-  memcpy (variable->initial, start, kept);
-  WITH_ITEMS_LOCKED (*variable = (struct declared){ declared, start, size, 0 }; declared = variable);
-}
 
 static void
 forget_type (struct item *item, void *unused)
@@ -74,78 +30,10 @@ forget_type (struct item *item, void *unused)
   item->label.variable.type.addr = NULL;
 }
 
-static void
-find_by_host (struct item *item, void *data)
-{
-  struct item *key = data;
-  if (item->host == key->host && item->label.kind == ITEM_DECLARED)
-    key->label = item->label;
-}
-
-void
-check_undeclare (const char *start)
-{
-  pthread_mutex_lock (&items_lock);
-  struct declared **link = &declared;
-  while (*link && (*link)->start != start)
-    link = &(*link)->next;
-  struct declared *variable = *link;
-  for (uint64_t devices = variable ? variable->on_devices : 0; devices; devices &= devices - 1)
-    {
-      struct item key = { .host = start };
-      items_visit (find_by_host, &key);
-      items_remove_block (key.label.address);
-    }
-  if (variable)
-    *link = variable->next;
-  free (variable);
-  pthread_mutex_unlock (&items_lock);
-}
-
 void
 check_unload (void)
 {
   WITH_ITEMS_LOCKED (names_forget (); items_visit (forget_type, NULL));
-}
-
-void
-check_shut_down (void)
-{
-  pthread_mutex_lock (&items_lock);
-  items_forget_all ();
-  for (struct declared *variable = declared; variable; variable = variable->next)
-    variable->on_devices = 0;
-  pthread_mutex_unlock (&items_lock);
-}
-
-static void
-add_declared_item (struct declared *variable, uint64_t address)
-{
-  items_add_block (address, variable->size);
-  struct item *item = items_add (&(struct label){ ITEM_DECLARED, address, variable->size, .made = NULL },
-                                 variable->start, GCN_BYTE_GOOD);
-  names_find (NULL, variable->start, &item->label.variable);
-  if (HOOKS.checks & GCN_CHECK_STALE)
-    item->snapshot = memcpy (shim_allocate (variable->size), variable->initial, variable->size);
-}
-
-/* libgomp holds its own lock when it reports events, so it is not called under ITEMS_LOCK.  */
-static void
-add_declared_items (int device)
-{
-  const uint64_t bit = UINT64_C (1) << device % 64;
-  pthread_mutex_lock (&items_lock);
-  for (struct declared *variable = declared; variable; variable = variable->next)
-    if (!(variable->on_devices & bit))
-      {
-        variable->on_devices |= bit;
-        pthread_mutex_unlock (&items_lock);
-        const uint64_t address = (uintptr_t)omp_get_mapped_ptr (variable->start, device);
-        pthread_mutex_lock (&items_lock);
-        if (address)
-          add_declared_item (variable, address);
-      }
-  pthread_mutex_unlock (&items_lock);
 }
 
 /* An allocation is in no variable until its routine has returned, so it is named at the next compute construct.  */
@@ -167,30 +55,12 @@ maps (const struct directive *directive)
   return directive->construct->effect == CONSTRUCT_COMPUTE || directive->construct->effect == CONSTRUCT_MAPS;
 }
 
-void
-check_enter (struct directive *directive)
+static void
+prepare_items (struct directive *directive, int device)
 {
-  if (!own)
-    pthread_mutex_lock (&directive_lock);
-  directive->site = site_get (directive->caller, directive->construct->name, directive->region);
-  if (own)
-    return;
-  const bool plain = directive->construct->effect == CONSTRUCT_PLAIN;
-  const int device = plain || (directive->region && fallback_reason (directive)) ? -1 : directive_device (directive);
-  if (device < 0 && !plain)
-    {
-      pthread_mutex_unlock (&directive_lock);
-      return;
-    }
-  own = active = directive;
-  active_device = device;
-  has_new_block = false;
-  WITH_ITEMS_LOCKED (active_site = directive->site; active_number++; queues_begin (directive->async));
-  if (plain)
-    return;
   if (directive->device == DEVICE_ACC_CURRENT)
     acc_start ();
-  add_declared_items (device);
+  declared_add_items (device);
   if (directive->region)
     WITH_ITEMS_LOCKED (name_allocations (directive->caller));
   if (directive->construct->effect == CONSTRUCT_UNMAPS)
@@ -199,44 +69,75 @@ check_enter (struct directive *directive)
     directive->kinds = clauses_spread (directive, device);
 }
 
+void
+check_enter (struct directive *directive)
+{
+  const bool outermost = !own_directive;
+  if (outermost)
+    WITH_ITEMS_LOCKED (turns_take (directive));
+  directive->site = site_get (directive->caller, directive->construct->name, directive->region);
+  if (!outermost || HOOKS.suspended)
+    return;
+  const bool plain = directive->construct->effect == CONSTRUCT_PLAIN;
+  const int device = plain || (directive->region && fallback_reason (directive)) ? -1 : directive_device (directive);
+  if (device < 0 && !plain)
+    {
+      WITH_ITEMS_LOCKED (turns_give_back ());
+      return;
+    }
+  active_device = device;
+  has_new_block = false;
+  WITH_ITEMS_LOCKED (active_site = directive->site; queues_begin (directive->nowait ? nowait_queue : directive->async));
+  if (!plain)
+    prepare_items (directive, device);
+}
+
 static void
 add_new_items (void)
 {
   if (has_new_block)
-    clauses_add_items (active, active_device);
+    clauses_add_items (own_directive, active_device);
   has_new_block = false;
 }
 
-void
-check_leave (const struct directive *directive)
+static void
+finish_directive (const struct directive *directive)
 {
-  if (own != directive)
-    return;
   if (directive->async != acc_async_sync)
     libgomp ()->acc_wait (directive->async);
   add_new_items ();
   if (directive->construct->effect == CONSTRUCT_UNMAPS)
     clauses_after_unmapping (directive, active_device);
-  WITH_ITEMS_LOCKED (queues_end (); active_site = NULL);
-  own = active = NULL;
-  pthread_mutex_unlock (&directive_lock);
+  WITH_ITEMS_LOCKED (queues_end ());
+}
+
+void
+check_leave (const struct directive *directive)
+{
+  if (own_directive != directive)
+    return;
+  WITH_ITEMS_LOCKED (turns_await_kernel ());
+  if (!HOOKS.suspended)
+    finish_directive (directive);
+  WITH_ITEMS_LOCKED (turns_give_back ());
 }
 
 /* libgomp holds no lock during a launch, and has mapped the construct's data by then.  */
 void
 check_event_begins (const struct gcn_event *event)
 {
-  if (event->kind != GCN_EVENT_LAUNCH)
+  const bool launches = event->kind == GCN_EVENT_LAUNCH;
+  WITH_ITEMS_LOCKED (turns_work_begins (); launch_count += launches);
+  if (!launches || !own_directive || HOOKS.suspended)
     return;
-  launch_count++;
-  if (own)
-    add_new_items ();
+  add_new_items ();
+  WITH_ITEMS_LOCKED (turns_kernel_due ());
 }
 
 static void
 add_block (uint64_t address, uint64_t size)
 {
-  const bool packed = own && maps (own) && maps (current_directive ?: own);
+  const bool packed = own_directive && maps (own_directive) && maps (current_directive ?: own_directive);
   has_new_block |= packed;
   items_add_block (address, size);
   if (packed)
@@ -245,25 +146,63 @@ add_block (uint64_t address, uint64_t size)
   unnamed[unnamed_count++ % MAX_UNNAMED] = address;
 }
 
+static void
+follow_event (const struct gcn_event *event)
+{
+  const uint64_t address = (uintptr_t)event->address;
+  /* The region that mapped an item is the best guess at the nowait region that is ending.  */
+  const struct site *site_in_hand = active_site;
+  const struct item *item = turns_cover_this_thread () ? NULL : items_at (address);
+  active_site = item ? item->label.made : active_site;
+  if (event->kind == GCN_EVENT_ALLOC && event->bytes)
+    add_block (address, event->bytes);
+  else if (event->kind == GCN_EVENT_FREE)
+    items_remove_block (address);
+  else if (event->kind != GCN_EVENT_ALLOC)
+    contents_transfer (event);
+  active_site = site_in_hand;
+}
+
 void
 check_event_ends (const struct gcn_event *event)
 {
   pthread_mutex_lock (&items_lock);
-  if (event->kind == GCN_EVENT_ALLOC && event->bytes)
-    add_block ((uintptr_t)event->address, event->bytes);
-  else if (event->kind == GCN_EVENT_FREE)
-    items_remove_block ((uintptr_t)event->address);
-  else if (event->kind != GCN_EVENT_LAUNCH && event->kind != GCN_EVENT_ALLOC)
-    contents_transfer (event);
+  if (event->kind != GCN_EVENT_LAUNCH && !HOOKS.suspended)
+    follow_event (event);
+  turns_work_ends ();
   pthread_mutex_unlock (&items_lock);
 }
 
 static void
 kernel_starts (uint64_t address, const uint64_t *table, size_t count)
 {
+  pthread_mutex_lock (&items_lock);
   kernel_count++;
-  if (active && active->region && active->device != DEVICE_ACC_CURRENT && active->count <= count)
-    clauses_add_arguments (active, address, table);
+  turns_kernel_starts ();
+  const struct directive *directive = active_directive;
+  if (directive && directive->region && directive->device != DEVICE_ACC_CURRENT && directive->count <= count)
+    clauses_add_arguments (directive, address, table);
+  pthread_mutex_unlock (&items_lock);
+}
+
+static void
+kernel_ends (void)
+{
+  WITH_ITEMS_LOCKED (turns_kernel_ends (); items_reclaim ());
+}
+
+static bool
+kernel_waits (const struct gcn_actor *actor, bool holds_teams)
+{
+  pthread_mutex_lock (&items_lock);
+  if (!HOOKS.suspended && (holds_teams || turns_are_held_up ()))
+    {
+      found_waiting (actor);
+      turns_suspend_checks ();
+    }
+  const bool suspended = HOOKS.suspended;
+  pthread_mutex_unlock (&items_lock);
+  return suspended;
 }
 
 static bool
@@ -283,11 +222,19 @@ touch (const struct gcn_actor *actor)
 static void
 report (const struct gcn_finding *finding)
 {
-  WITH_ITEMS_LOCKED (found_by_kernel (finding));
+  pthread_mutex_lock (&items_lock);
+  if (!HOOKS.suspended)
+    found_by_kernel (finding);
+  pthread_mutex_unlock (&items_lock);
 }
 
-EXPORT struct gcn_check_hooks gcn_check_hooks_1
-    = { .unordered = queues_unordered, .kernel_starts = kernel_starts, .find = find, .touch = touch, .report = report };
+EXPORT struct gcn_check_hooks gcn_check_hooks_1 = { .unordered = queues_unordered,
+                                                    .kernel_starts = kernel_starts,
+                                                    .kernel_ends = kernel_ends,
+                                                    .kernel_waits = kernel_waits,
+                                                    .find = find,
+                                                    .touch = touch,
+                                                    .report = report };
 
 /* Runs after all destructors, having been registered before the loader's own handler.  Processes that never offload,
    such as shells and MPI launchers, say nothing.  */
@@ -315,7 +262,8 @@ finish (int status, void *unused)
 static void
 start_child (void)
 {
-  items_lock = directive_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+  items_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+  turns_start_child ();
   if (active_number)
     HOOKS.checks = 0;
 }

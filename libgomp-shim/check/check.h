@@ -18,8 +18,15 @@ checking (void)
 /* Read the settings.  */
 void check_start (void);
 
-/* Wait for an OpenMP directive's dependences, and take them and its nowait away.  */
-void check_undefer (unsigned *flags, void ***depend);
+struct check_task
+{
+  void **depend; /* NULL unless the directive becomes a task.  */
+  int queue;
+};
+
+/* Call these around an OpenMP directive.  The first waits for its dependences, and replaces them and its nowait.  */
+struct check_task check_task_begin (unsigned *flags, void ***depend, bool is_region);
+void check_task_end (struct check_task *task);
 
 /* The first sets the directive's site, and may replace its kinds.  */
 void check_enter (struct directive *directive);

@@ -129,14 +129,12 @@ clauses_add_items (const struct directive *directive, int device)
 void
 clauses_add_arguments (const struct directive *directive, uint64_t address, const uint64_t *table)
 {
-  pthread_mutex_lock (&items_lock);
   items_add (&(struct label){ ITEM_INTERNAL, address, directive->count * sizeof *table, .made = active_site }, NULL,
              GCN_BYTE_GOOD);
   for (size_t i = 0; i < directive->count; i++)
     if (kind_of (directive, i) == GOMP_MAP_FIRSTPRIVATE)
       items_add (&(struct label){ ITEM_INTERNAL, table[i], directive->sizes[i], .made = active_site },
                  directive->addresses[i], GCN_BYTE_GOOD);
-  pthread_mutex_unlock (&items_lock);
 }
 
 /* libgomp frees a block only with its last item.  */

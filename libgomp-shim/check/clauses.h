@@ -1,4 +1,4 @@
-/* clauses.h - Turn a directive's clauses into items.  The caller holds the directives' lock, but not ITEMS_LOCK.  */
+/* clauses.h - Turn a directive's clauses into items.  The caller has the turn, but not ITEMS_LOCK.  */
 #pragma once
 #include "libgomp-shim/check/items.h"
 
@@ -9,7 +9,8 @@ unsigned short *clauses_spread (const struct directive *directive, int device);
 /* Add the items that libgomp has just mapped.  */
 void clauses_add_items (const struct directive *directive, int device);
 
-/* Add OpenMP's table of arguments, at ADDRESS, and the firstprivate copies that it points to.  */
+/* Add OpenMP's table of arguments, at ADDRESS, and the firstprivate copies that it points to.  This one needs
+   ITEMS_LOCK.  */
 void clauses_add_arguments (const struct directive *directive, uint64_t address, const uint64_t *table);
 
 /* Call the first before libgomp unmaps, and the second after.  */

@@ -112,6 +112,8 @@ void
 contents_touch (const struct gcn_actor *actor)
 {
   struct item *item = items_at (actor->address);
+  if (!item)
+    return;
   if (item->snapshot && item->compared_at != active_number)
     mark_stale (item);
   if (item->compared_at != active_number)

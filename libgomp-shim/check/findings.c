@@ -27,6 +27,7 @@ static const struct report_kind out_of_bounds = { "out-of-bounds", GCN_CHECK_BOU
                                 thread_race = { "thread-race", GCN_CHECK_RACES, SEVERITY_ERROR },
                                 team_race = { "team-race", GCN_CHECK_RACES, SEVERITY_ERROR },
                                 queue_race = { "queue-race", GCN_CHECK_RACES, SEVERITY_ERROR },
+                                waiting = { "kernel-waits", GCN_CHECK_RACES, SEVERITY_WARNING },
                                 held = { "held-at-exit", GCN_CHECK_LEAKS, SEVERITY_NOTE };
 
 static bool
@@ -226,11 +227,14 @@ explain_queue_race (struct report *report, uint64_t stamp, bool writes, uint64_t
 {
   int queue;
   const struct site *other = queues_site (stamp, &queue);
-  const struct words number = queue == acc_async_noval ? words ("%s", "") : words ("(%d)", queue);
+  const bool nowait = queue <= FIRST_NOWAIT_QUEUE;
+  const struct words number = queue == acc_async_noval || nowait ? words ("%s", "") : words ("(%d)", queue);
   report->kind = &queue_race;
-  report->detail = words ("%s, with async%s, %s it%s%s", words_of_site (other).chars, number.chars,
-                          writes ? "writes" : "reads", code ? " at " : "", code ? words_of_code (code).chars : "");
-  report->fix = words ("add wait%s before this, or use the same queue", number.chars);
+  report->detail
+      = words ("%s, with %s%s, %s it%s%s", words_of_site (other).chars, nowait ? "nowait" : "async", number.chars,
+               writes ? "writes" : "reads", code ? " at " : "", code ? words_of_code (code).chars : "");
+  report->fix = nowait ? words ("order the two with depend clauses, or add \"omp taskwait\" before this")
+                       : words ("add wait%s before this, or use the same queue", number.chars);
 }
 
 static void
@@ -295,7 +299,7 @@ static void
 note_derived (const struct gcn_finding *finding)
 {
   struct item *item = items_at (finding->actor.address);
-  if (item->derived.code)
+  if (!item || item->derived.code)
     return;
   item->source = source_of (&finding->other);
   item->derived = finding->actor;
@@ -311,7 +315,9 @@ found_by_kernel (const struct gcn_finding *finding)
       return;
     }
   const struct report_key key = { NULL, active_site, finding->actor.code, finding->kind };
-  if ((finding->kind == GCN_FOUND_OUTSIDE && !(HOOKS.checks & GCN_CHECK_BOUNDS)) || report_repeats (&key))
+  /* The end of a nowait region may have taken the item away.  */
+  const bool outdated = finding->kind == GCN_FOUND_STALE && !items_at (finding->actor.address);
+  if (outdated || (finding->kind == GCN_FOUND_OUTSIDE && !(HOOKS.checks & GCN_CHECK_BOUNDS)) || report_repeats (&key))
     return;
   struct report report = { .directive = active_site, .actor = &finding->actor };
   struct source scratch;
@@ -323,6 +329,20 @@ found_by_kernel (const struct gcn_finding *finding)
   if (ftrylockfile (stdout) == 0)
     fflush (stdout);
   _exit (EXIT_FAILURE);
+}
+
+void
+found_waiting (const struct gcn_actor *actor)
+{
+  const struct item *item = items_at (actor->address);
+  const struct report_key key = { &waiting, active_site, actor->code, 0 };
+  if (!report_repeats (&key))
+    report_add (&key, &(struct report){
+                          &waiting, active_site, actor, item ? &item->label : NULL,
+                          words ("a kernel waits for %s to change, so checks are suspended to let other work run",
+                                 item ? name_of (&item->label).chars : "memory"),
+                          words ("they resume when no work is unfinished, but only for data that is mapped after that"),
+                          words ("check the rest in a run without this wait") });
 }
 
 void

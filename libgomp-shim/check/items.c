@@ -1,5 +1,8 @@
 #include "libgomp-shim/check/items.h"
+#include "common/ranges.h"
+#include "libgomp-shim/check/turns.h"
 
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,66 +22,92 @@ struct block
 
 pthread_mutex_t items_lock = PTHREAD_MUTEX_INITIALIZER;
 
-static struct block *blocks; /* By address.  */
-static size_t block_count, block_capacity;
+static void *blocks; /* Ranges.  */
+static struct leftover
+{
+  struct leftover *next;
+  void *memory;
+} *leftovers;
 
 static struct label removed[REMEMBERED_REMOVALS];
 static size_t removal_count;
 
-/* The index of the first block that ends after ADDRESS.  */
-static size_t
-block_index (uint64_t address)
-{
-  size_t low = 0;
-  for (size_t high = block_count; low < high;)
-    {
-      const size_t middle = (low + high) / 2;
-      if (blocks[middle].address + blocks[middle].size <= address)
-        low = middle + 1;
-      else
-        high = middle;
-    }
-  return low;
-}
-
 static struct block *
 block_at (uint64_t address)
 {
-  const size_t index = block_index (address);
-  return index < block_count && blocks[index].address <= address ? &blocks[index] : NULL;
+  return gcn_ranges_find (&blocks, address);
+}
+
+/* A running kernel may have a window on MEMORY.  */
+static void
+free_shadow (void *memory)
+{
+  if (!memory || !turns_kernel_runs ())
+    {
+      free (memory);
+      return;
+    }
+  struct leftover *leftover = shim_allocate (sizeof *leftover);
+  *leftover = (struct leftover){ leftovers, memory };
+  leftovers = leftover;
+}
+
+void
+items_reclaim (void)
+{
+  for (struct leftover *next; leftovers && !turns_kernel_runs (); leftovers = next)
+    {
+      next = leftovers->next;
+      free (leftovers->memory);
+      free (leftovers);
+    }
 }
 
 static void
 free_item (struct item *item)
 {
-  free (item->history);
+  free_shadow (item->history);
   free (item->snapshot);
   free (item);
 }
 
 static void
-forget_block (struct block *block)
+free_block (void *record)
 {
+  struct block *block = record;
   for (struct item *item = block->items, *next; item; item = next)
     {
       next = item->next;
       free_item (item);
     }
-  free (block->shadow);
-  memmove (block, block + 1, (blocks + --block_count - block) * sizeof *block);
+  free_shadow (block->shadow);
+  free (block);
+}
+
+static void
+forget_block (struct block *block)
+{
+  gcn_ranges_remove (&blocks, block);
+  free_block (block);
+}
+
+/* The first that ends after ADDRESS.  */
+static struct block *
+block_from (uint64_t address)
+{
+  const struct gcn_neighbours found = gcn_ranges_around (&blocks, address);
+  return found.holder ?: found.above;
 }
 
 void
 items_add_block (uint64_t address, uint64_t size)
 {
-  const size_t index = block_index (address);
-  while (index < block_count && blocks[index].address < address + size)
-    forget_block (&blocks[index]);
-  if (block_count == block_capacity
-      && !(blocks = reallocarray (blocks, block_capacity = 2 * block_count + 64, sizeof *blocks)))
+  for (struct block *outdated; (outdated = block_from (address)) && outdated->address < address + size;)
+    forget_block (outdated);
+  struct block *block = shim_allocate (sizeof *block);
+  *block = (struct block){ .address = address, .size = size };
+  if (!gcn_ranges_add (&blocks, block))
     shim_fatal ("out of host memory");
-  memmove (&blocks[index + 1], &blocks[index], (block_count++ - index) * sizeof *blocks);
-  blocks[index] = (struct block){ .address = address, .size = size };
 }
 
 static void
@@ -104,8 +133,8 @@ items_remove_block (uint64_t address)
 void
 items_forget_all (void)
 {
-  while (block_count)
-    forget_block (&blocks[block_count - 1]);
+  tdestroy (blocks, free_block);
+  blocks = NULL;
 }
 
 struct item *
@@ -156,17 +185,16 @@ bool
 items_find_span (uint64_t address, struct gcn_span *span)
 {
   const struct item *item = items_at (address);
-  const struct block *block = block_at (address);
+  const struct gcn_neighbours found = gcn_ranges_around (&blocks, address);
+  const struct block *block = found.holder, *below = found.below, *above = found.above;
   if (item)
     *span = (struct gcn_span){ item->label.address, item->label.size, item->shadow, item->history };
   else if (block)
     *span = (struct gcn_span){ .address = block->address, .size = block->size };
   else
     {
-      const size_t next = block_index (address);
-      const uint64_t start = next ? blocks[next - 1].address + blocks[next - 1].size : 0;
-      *span = (struct gcn_span){ .address = start,
-                                 .size = (next < block_count ? blocks[next].address : UINT64_MAX) - start };
+      const uint64_t start = below ? below->address + below->size : 0;
+      *span = (struct gcn_span){ .address = start, .size = (above ? above->address : UINT64_MAX) - start };
     }
   return item || !block || !block->shadow;
 }
@@ -174,8 +202,8 @@ items_find_span (uint64_t address, struct gcn_span *span)
 void
 items_visit (void (*visit) (struct item *item, void *data), void *data)
 {
-  for (size_t i = 0; i < block_count; i++)
-    for (struct item *item = blocks[i].items; item; item = item->next)
+  for (const struct block *block = block_from (0); block; block = block_from (block->address + block->size))
+    for (struct item *item = block->items; item; item = item->next)
       visit (item, data);
 }
 

@@ -8,6 +8,15 @@
 
 #define HOOKS gcn_check_hooks_1
 
+#define WITH_ITEMS_LOCKED(...)                                                                                         \
+  do                                                                                                                   \
+    {                                                                                                                  \
+      pthread_mutex_lock (&items_lock);                                                                                \
+      __VA_ARGS__;                                                                                                     \
+      pthread_mutex_unlock (&items_lock);                                                                              \
+    }                                                                                                                  \
+  while (0)
+
 enum
 {
   MAX_TOUCHES = 32
@@ -68,6 +77,8 @@ extern uint64_t active_number;
 void items_add_block (uint64_t address, uint64_t size);
 void items_remove_block (uint64_t address);
 void items_forget_all (void);
+/* Free the shadows that were kept for running kernels, unless one still runs.  */
+void items_reclaim (void);
 
 /* The item's bytes start as MARK.  NULL unless the range is a free part of a block.  */
 struct item *items_add (const struct label *label, const char *host, enum gcn_byte mark);
@@ -79,6 +90,16 @@ void items_visit (void (*visit) (struct item *item, void *data), void *data);
 
 /* An item that was lately removed from ADDRESS, or NULL.  */
 const struct label *items_removed_from (uint64_t address);
+
+/* declared.c.  Takes the lock itself.  */
+void declared_add_items (int device);
+
+/* tasks.c.  Each nowait region is a queue, numbered from here down.  */
+enum
+{
+  FIRST_NOWAIT_QUEUE = -1000
+};
+extern THREAD_LOCAL int nowait_queue; /* That of this thread's next directive.  */
 
 /* contents.c  */
 bool host_is_readable (const char *start, size_t size);
@@ -98,6 +119,7 @@ void queues_access (struct item *item, uint64_t offset, uint64_t size, bool writ
 
 /* findings.c  */
 void found_by_kernel (const struct gcn_finding *finding);
+void found_waiting (const struct gcn_actor *actor);
 void found_returned (const struct item *item, uint64_t offset);
 void found_dropped (const struct item *item);
 void found_transfer_race (const struct item *item, uint64_t offset, const char *verb, uint64_t stamp, bool writes);

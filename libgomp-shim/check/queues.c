@@ -1,6 +1,6 @@
-/* queues.c - Which of OpenACC's queued work is known to precede the directive in hand.  Each queue, and the host, has a
+/* queues.c - Which async and nowait work is known to precede the directive in hand.  Each queue, and the host, has a
    vector clock.  Queues that share a row count as one, which can only hide a race.  */
-#include "libgomp-shim/check/items.h"
+#include "libgomp-shim/check/turns.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -132,9 +132,10 @@ queues_site (uint64_t stamp, int *queue)
 void
 queues_access (struct item *item, uint64_t offset, uint64_t size, bool write, const char *verb)
 {
-  const bool queued = HOOKS.queued;
+  /* A nowait region is mapped before its directive returns.  */
+  const bool queued = HOOKS.queued && current.async > FIRST_NOWAIT_QUEUE;
   bool looking = HOOKS.oldest_unordered != 0;
-  if (!item->history)
+  if (!item->history || !turns_cover_this_thread ())
     return;
   const uint64_t plane = gcn_history_plane (item->label.size), end = offset + size;
   for (uint64_t word = offset & ~UINT64_C (3); word < end && (looking || queued); word += 4)
