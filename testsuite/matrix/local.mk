@@ -17,10 +17,10 @@ check-releases: $(foreach gcc,13 15 16,testsuite/releases/libgomp/$(gcc)/lib/lib
 # make check-matrix: this very build under Debian 13's libgomp 14, with code from GCC 12, 13 and 14; then a native
 # build there.  Takes root's rights.  Each part is also a target of its own.
 ROOTS = $(abs_builddir)/roots
-MATRIX_TESTS = offload plugin faults matrix/mixed.exp user-cases hsa/unified.exp
+MATRIX_TESTS = offload plugin faults matrix/libgomp.exp matrix/mixed.exp user-cases hsa/unified.exp
 MATRIX_ARCHS = gfx90a gfx900 gfx908 gfx1030 gfx1100
 matrix_results = $(abs_builddir)/testsuite/results-matrix
-CLEAN_DIRS += $(matrix_results) debian13-builds
+CLEAN_DIRS += $(matrix_results) debian13-builds libgomp-13
 
 enter = $(abs_top_srcdir)/testsuite/matrix/enter
 in_gcc_14 = $(enter) $(ROOTS)/gcc-14
@@ -33,10 +33,12 @@ fc_13 = $(enter) /outer $(enter) $(ROOTS)/gcc-13 gfortran-13
 cc_14 = gcc-14
 fc_14 = gfortran-14
 config_14 = OFFLOAD_ARCHS {gfx906 $(MATRIX_ARCHS) gfx90c gfx1036 gfx1103} OLDER_CC {$(cc_12)}
-with_gcc = TEST_WRAPPER='$(in_gcc_14)' TEST_OVERRIDES='OFFLOAD_CC {$(cc_$(1))} OFFLOAD_FC {$(fc_$(1))} $(config_$(1))'
+libgomp = 14
+with_gcc = TEST_WRAPPER='$(in_gcc_14)' \
+  TEST_OVERRIDES='LIBGOMP $(libgomp) OFFLOAD_CC {$(cc_$(1))} OFFLOAD_FC {$(fc_$(1))} $(config_$(1))'
 
 $(ROOTS)/gcc-13.made:
-	$(srcdir)/testsuite/matrix/make-root $(ROOTS)/gcc-13 13
+	$(srcdir)/testsuite/matrix/make-root $(ROOTS)/gcc-13 13 gcc-13-source
 	touch $@
 
 $(ROOTS)/gcc-14.made: $(srcdir)/bootstrap
@@ -45,7 +47,7 @@ $(ROOTS)/gcc-14.made: $(srcdir)/bootstrap
 	touch $@
 
 matrix_versions = 12 13 14
-matrix_parts = $(addprefix check-matrix-,$(matrix_versions) $(matrix_versions:%=solver-%) gcc native bench)
+matrix_parts = $(addprefix check-matrix-,$(matrix_versions) $(matrix_versions:%=solver-%) libgomp-13 gcc native bench)
 .PHONY: check-matrix $(matrix_parts)
 $(matrix_parts): $(ROOTS)/gcc-14.made
 check-matrix-13 check-matrix-solver-13 debian13-builds/gcc-13/Makefile: | $(ROOTS)/gcc-13.made
@@ -56,7 +58,22 @@ check-matrix:
 	done; $(srcdir)/testsuite/matrix/table $(matrix_results)/*; exit $$status
 
 $(matrix_versions:%=check-matrix-%): check-matrix-%:
-	@$(MAKE) $(AM_MAKEFLAGS) check ONLY='$(or $(ONLY),$(MATRIX_TESTS))' RESULTS=$(matrix_results)/gcc-$* $(call with_gcc,$*)
+	@$(MAKE) $(AM_MAKEFLAGS) check ONLY='$(or $(ONLY),$(MATRIX_TESTS))' RESULTS=$(matrix_results)/libgomp-$(libgomp)-gcc-$* \
+	  $(call with_gcc,$*)
+
+# No Debian release has libgomp 13, whose calls to a plugin are like no other's.
+libgomp_13 = $(abs_builddir)/libgomp-13/build/.libs/libgomp.so.1
+$(libgomp_13): | $(ROOTS)/gcc-13.made
+	rm -rf libgomp-13 && $(MKDIR_P) libgomp-13/build
+	tar -C libgomp-13 -xf $(ROOTS)/gcc-13/usr/src/gcc-13/gcc-13*.tar.* --strip-components=1 --wildcards \
+	  --no-wildcards-match-slash '*/libgomp' '*/include' '*/config*' '*/install-sh' '*/ltmain.sh' '*/depcomp' '*/missing' \
+	  '*/gcc/BASE-VER'
+	cd libgomp-13/build && unset MAKEFLAGS && ../libgomp/configure --quiet --disable-multilib --disable-static \
+	  --disable-werror --enable-offload-targets=amdgcn-amdhsa CFLAGS=-O1 && make -s libgomp.la >/dev/null
+
+check-matrix-libgomp-13: $(libgomp_13)
+	@status=0; $(foreach gcc,12 13,ROOT_LIBGOMP=$(libgomp_13) $(MAKE) $(AM_MAKEFLAGS) check-matrix-$(gcc) \
+	  libgomp=13 || status=1;) exit $$status
 
 # The first architecture in full and a fifth of the suite for the others, unless SAMPLE says otherwise.
 check-matrix-gcc: VARIANTS = tiered stock
