@@ -32,6 +32,7 @@ include device/local.mk
 include device/hsa/local.mk
 include device/kmt/local.mk
 include solver/local.mk
+include solver/petsc/local.mk
 include tools/local.mk
 include examples/local.mk
 include bench/local.mk

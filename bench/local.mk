@@ -12,5 +12,6 @@ bench: all
 include bench/shim/local.mk
 include bench/plugin/local.mk
 include bench/solver/local.mk
+include bench/petsc/local.mk
 include bench/device/local.mk
 include bench/check/local.mk

@@ -43,6 +43,7 @@ include testsuite/hsa/local.mk
 include testsuite/tools/local.mk
 include testsuite/plugin/local.mk
 include testsuite/solver/local.mk
+include testsuite/petsc/local.mk
 include testsuite/fuzz/local.mk
 include testsuite/injection/local.mk
 include testsuite/load/local.mk
