@@ -3,7 +3,13 @@
 #pragma once
 #include "common/images.h"
 
-/* Run PROGRAM on the first device that fits it, and store its exit status.  ARGV and ENVP end with NULL.  */
+struct gcn_standalone_run
+{
+  char *const *argv, *const *envp; /* Both end with NULL.  */
+  uint32_t blocks, threads;        /* Of a "_start" kernel.  */
+};
+
+/* Run PROGRAM on the first device that fits it, and store its exit status.  */
 __attribute__ ((visibility ("default"))) bool gcn_plugin_run_standalone (const struct gcn_code_object *program,
-                                                                         char *const *argv, char *const *envp,
+                                                                         const struct gcn_standalone_run *run,
                                                                          int *status, struct gcn_error *err);

@@ -171,13 +171,6 @@ compare_devices (const void *left, const void *right, void *code)
 }
 
 int
-gcn_devices_find (struct gcn_error *err)
-{
-  const struct gcn_demand demand = gcn_demand_of_process ();
-  return gcn_devices_find_for (&demand, err);
-}
-
-int
 gcn_devices_find_for (const struct gcn_demand *demand, struct gcn_error *err)
 {
   if (!gcn_runtime_start (demand, err))

@@ -35,7 +35,6 @@ struct gcn_device
 
 /* Start the runtime and list its GPUs: first those that fit the program, and of those first the discrete ones.  Call it
    once, with the options read.  Returns their number; if that is 0, ERR says why.  */
-int gcn_devices_find (struct gcn_error *err);
 int gcn_devices_find_for (const struct gcn_demand *demand, struct gcn_error *err);
 
 /* Both return NULL if there is no such device.  */

@@ -121,6 +121,7 @@ gcn_executable_kernel (const struct gcn_executable *executable, const char *name
   query (symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT, &kernel->object);
   query (symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_GROUP_SEGMENT_SIZE, &kernel->group_size);
   query (symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_PRIVATE_SEGMENT_SIZE, &kernel->private_size);
+  query (symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_KERNARG_SEGMENT_SIZE, &kernel->argument_size);
   return true;
 }
 
@@ -132,4 +133,14 @@ gcn_executable_variable (const struct gcn_executable *executable, const char *na
   if (find_symbol (executable, name, &symbol))
     query (symbol, HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_ADDRESS, &address);
   return (void *)address;
+}
+
+uint32_t
+gcn_executable_variable_size (const struct gcn_executable *executable, const char *name)
+{
+  hsa_executable_symbol_t symbol;
+  uint32_t size = 0;
+  if (find_symbol (executable, name, &symbol))
+    query (symbol, HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_SIZE, &size);
+  return size;
 }

@@ -28,6 +28,7 @@ struct gcn_kernel
   const char *name;
   uint64_t object;
   uint32_t group_size, private_size; /* Bytes for a workgroup and for a lane.  */
+  uint32_t argument_size;            /* As declared.  */
   uint32_t vgprs;                    /* 0 if unknown.  */
   uint32_t fixed_dims[GOMP_DIM_MAX]; /* OpenACC sizes that are compiled into the code, or 0.  */
 };
@@ -43,3 +44,4 @@ bool gcn_executable_kernel (const struct gcn_executable *executable, const char 
 
 /* The device address of a variable, or NULL if there is none.  */
 void *gcn_executable_variable (const struct gcn_executable *executable, const char *name);
+uint32_t gcn_executable_variable_size (const struct gcn_executable *executable, const char *name);

@@ -81,7 +81,7 @@ release_resources (struct gcn_launch *launch)
 static bool
 has_private_stack (const struct gcn_launch *launch)
 {
-  return launch->kernel->private_size > 0 || launch->one_lane;
+  return launch->kernel->private_size > 0 || launch->flat;
 }
 
 static uint64_t
@@ -157,15 +157,16 @@ static hsa_kernel_dispatch_packet_t
 make_packet (const struct gcn_launch *launch)
 {
   const struct gcn_kernel *kernel = launch->kernel;
-  const uint16_t lanes = launch->one_lane ? 1 : GCN_LANES;
+  const uint16_t threads = (uint16_t)launch->grid.threads;
+  const uint16_t x = launch->flat ? threads : 1, y = launch->flat ? 1 : GCN_LANES, z = launch->flat ? 1 : threads;
   const uint32_t lane_stack = has_private_stack (launch) ? (uint32_t)wanted_stack_size (launch) / GCN_LANES : 0;
   return (hsa_kernel_dispatch_packet_t){ .setup = 3 << HSA_KERNEL_DISPATCH_PACKET_SETUP_DIMENSIONS,
-                                         .workgroup_size_x = 1,
-                                         .workgroup_size_y = lanes,
-                                         .workgroup_size_z = (uint16_t)launch->grid.threads,
-                                         .grid_size_x = launch->grid.teams,
-                                         .grid_size_y = lanes,
-                                         .grid_size_z = launch->grid.threads,
+                                         .workgroup_size_x = x,
+                                         .workgroup_size_y = y,
+                                         .workgroup_size_z = z,
+                                         .grid_size_x = launch->grid.teams * x,
+                                         .grid_size_y = y,
+                                         .grid_size_z = z,
                                          .private_segment_size = MAX (kernel->private_size, lane_stack),
                                          .group_segment_size = group_size (launch),
                                          .kernel_object = kernel->object,

@@ -21,7 +21,7 @@ struct gcn_launch
   struct gcn_fence_set after; /* Held references; the kernel runs after all of them.  */
   const void *stream;         /* Identifies the async stream; NULL if the caller will block.  */
   bool standalone; /* HOST_TABLE overlays the kernel's arguments, and RETURN_VALUE is the caller's to interpret.  */
-  bool one_lane;   /* Each wave starts with one active lane, not all.  */
+  bool flat;       /* As in code from LLVM, a thread is a lane and not a wave, and the grid has one dimension.  */
 
   uint32_t return_value;
   uint64_t start_time, end_time; /* Only while the shim observes.  */

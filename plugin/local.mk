@@ -30,6 +30,9 @@ libgomp_plugin_gcn_la_SOURCES = \
   plugin/rectangle.c plugin/rectangle.h \
   plugin/region.c plugin/region.h \
   plugin/report.c plugin/report.h \
+  plugin/rpc-libc.c plugin/rpc-libc.h \
+  plugin/rpc-port.c plugin/rpc-port.h \
+  plugin/rpc-printf.c plugin/rpc-printf.h \
   plugin/runtime.c plugin/runtime.h \
   plugin/service.c \
   plugin/spans.c plugin/spans.h \

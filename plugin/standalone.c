@@ -6,14 +6,17 @@
 #include "plugin/device.h"
 #include "plugin/ending.h"
 #include "plugin/report.h"
+#include "plugin/rpc-libc.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
-/* What GCC's own runner gives "main".  */
-#define MAIN_STACK_SIZE ((uint64_t)1 << 20)
-#define SIGNAL_STATUS 128
+/* What GCC's runner and LLVM's loader both give a wave.  */
+#define STACK_SIZE ((uint64_t)1 << 20)
+
+/* Older HSA headers lack it.  */
+#define AGENT_INFO_TIMESTAMP_FREQUENCY ((hsa_agent_info_t)0xa016)
 
 /* GCC's kernels read the first two, and go on with the plugin's own arguments.  */
 struct start_arguments
@@ -28,8 +31,12 @@ struct hidden_arguments
 {
   uint32_t group_counts[3];
   uint16_t group_sizes[3];
-  char rest[238];
+  char unused[46];
+  uint16_t dimensions;
+  char rest[190];
 };
+
+static const struct gcn_grid single = { .teams = 1, .threads = 1 };
 
 static int
 count_strings (char *const *strings)
@@ -71,29 +78,26 @@ upload_strings (struct gcn_device *device, char *const *strings, struct gcn_erro
 }
 
 static bool
-has_kernel (const struct gcn_executable *executable, const char *name)
+find_kernel (const struct gcn_executable *executable, const char *name, struct gcn_kernel *kernel)
 {
-  struct gcn_kernel kernel;
   struct gcn_error absent;
-  return gcn_executable_kernel (executable, name, &kernel, &absent);
+  return gcn_executable_kernel (executable, name, kernel, &absent);
 }
 
-/* Run kernel NAME, if there is one, as LAUNCH says.  */
+/* Both conventions have kernels that a program may leave out.  */
 static bool
-run (const struct gcn_executable *executable, const char *name, struct gcn_launch launch, uint32_t *return_value,
-     struct gcn_error *err)
+run_gcc_kernel (const struct gcn_executable *executable, const char *name, const struct start_arguments *arguments,
+                uint32_t *return_value, struct gcn_error *err)
 {
   struct gcn_kernel kernel;
-  if (!gcn_executable_kernel (executable, name, &kernel, err))
+  if (!find_kernel (executable, name, &kernel))
     return true;
-  launch.kernel = &kernel;
-  launch.grid = (struct gcn_grid){ .teams = 1, .threads = 1 };
-  launch.standalone = true;
+  struct gcn_launch launch = { &kernel, single, .host_table = arguments,
+                               .table_size = offsetof (struct start_arguments, envp), .standalone = true };
   const bool ran = gcn_launch_run (&launch, err);
   if (gcn_must_end ())
     gcn_end_now ();
-  if (return_value)
-    *return_value = launch.return_value;
+  *return_value = launch.return_value;
   return ran;
 }
 
@@ -101,80 +105,106 @@ static bool
 run_main (const struct gcn_executable *executable, const struct start_arguments *arguments, int *status,
           struct gcn_error *err)
 {
-  if (!gcn_options.stack_size)
-    gcn_options.stack_size = MAIN_STACK_SIZE;
-  const struct gcn_launch launch = { .host_table = arguments, .table_size = offsetof (struct start_arguments, envp) };
   uint32_t value = GCN_RETURNED << 16;
-  if (!run (executable, "_init_array", launch, &value, err)
-      || (value >> 16 == GCN_RETURNED && !run (executable, "main", launch, &value, err)))
+  if (!run_gcc_kernel (executable, "_init_array", arguments, &value, err)
+      || (value >> 16 == GCN_RETURNED && !run_gcc_kernel (executable, "main", arguments, &value, err)))
     return false;
   const unsigned mark = value >> 16, signal = mark == GCN_EXITED ? value >> 8 & 0xff : 0;
   if (mark != GCN_EXITED && mark != 0)
     return gcn_fail (err, "the program ended without an exit status (it left %#x); look for a stray write", value);
-  *status = (int)(signal ? SIGNAL_STATUS + signal : value & 0xff);
-  if (signal)
-    gcn_say ("the program ended with signal %u (%s)", signal, strsignal ((int)signal));
-  return signal || run (executable, "_fini_array", launch, NULL, err);
+  *status = signal ? gcn_status_of_signal ((int)signal) : (uint8_t)value;
+  return signal || run_gcc_kernel (executable, "_fini_array", arguments, &value, err);
 }
 
-/* Run kernel NAME on one lane, with the SIZE bytes of ARGUMENTS.  */
+/* The kernel may declare fewer than the SIZE bytes of ARGUMENTS.  */
 static bool
-run_lane (const struct gcn_executable *executable, const char *name, const void *arguments, size_t size,
-          struct gcn_error *err)
+run_llvm_kernel (const struct gcn_executable *executable, struct gcn_rpc *rpc, const char *name, struct gcn_grid grid,
+                 const void *arguments, size_t size, struct gcn_error *err)
 {
-  static const struct hidden_arguments hidden = { .group_counts = { 1, 1, 1 }, .group_sizes = { 1, 1, 1 } };
+  struct gcn_kernel kernel;
+  if (!find_kernel (executable, name, &kernel))
+    return true;
+  const struct hidden_arguments hidden
+      = { .group_counts = { grid.teams, 1, 1 }, .group_sizes = { (uint16_t)grid.threads, 1, 1 }, .dimensions = 1 };
   char block[sizeof (struct start_arguments) + sizeof hidden] = { 0 };
-  memcpy (mempcpy (block, arguments, size), &hidden, sizeof hidden);
-  return run (executable, name,
-              (struct gcn_launch){ .host_table = block, .table_size = sizeof block, .one_lane = true }, NULL, err);
+  if (kernel.argument_size > sizeof block)
+    return gcn_fail (err, "its kernel %s takes more arguments than argc, argv, envp and a status", name);
+  memcpy (block, arguments, size);
+  if (kernel.argument_size >= sizeof hidden)
+    memcpy (block + kernel.argument_size - sizeof hidden, &hidden, sizeof hidden);
+  struct gcn_launch launch
+      = { &kernel, grid, .host_table = block, .table_size = sizeof block, .standalone = true, .flat = true };
+  if (!gcn_rpc_start (rpc, err))
+    return false;
+  const bool ran = gcn_launch_run (&launch, err);
+  gcn_rpc_stop (rpc);
+  if (gcn_must_end ())
+    gcn_end_now ();
+  return ran;
+}
+
+/* If the runtime does not know the rate, the library's guess stands.  */
+static bool
+set_clock_rate (const struct gcn_executable *executable, struct gcn_error *err)
+{
+  void *variable = gcn_executable_variable (executable, "__llvm_libc_clock_freq");
+  uint64_t rate;
+  return !variable
+         || gcn_hsa.agent_get_info (executable->device->agent, AGENT_INFO_TIMESTAMP_FREQUENCY, &rate)
+                != HSA_STATUS_SUCCESS
+         || upload (executable->device, variable, &rate, sizeof rate, err);
 }
 
 static bool
-run_start (const struct gcn_executable *executable, struct start_arguments *arguments, char *const *envp, int *status,
-           struct gcn_error *err)
+run_start (const struct gcn_executable *executable, struct start_arguments *arguments,
+           const struct gcn_standalone_run *run, int *status, struct gcn_error *err)
 {
-  if (gcn_executable_variable (executable, "__llvm_rpc_client")
-      || gcn_executable_variable (executable, "__llvm_libc_rpc_client"))
-    return gcn_fail (err, "the program uses the host services of LLVM's C library; run it with LLVM's own loader");
   struct gcn_device *device = executable->device;
-  int64_t result = 0;
-  arguments->envp = upload_strings (device, envp, err);
+  const struct gcn_grid grid = { .teams = run->blocks, .threads = run->threads };
+  struct gcn_rpc rpc;
+  int32_t result = 0;
+  arguments->envp = upload_strings (device, run->envp, err);
   arguments->status = gcn_memory_alloc (device, sizeof result, "the exit status", err);
   if (!arguments->envp || !upload (device, arguments->status, &result, sizeof result, err)
-      || !run_lane (executable, "_begin", arguments, offsetof (struct start_arguments, status), err)
-      || !run_lane (executable, "_start", arguments, sizeof *arguments, err)
+      || !gcn_rpc_connect (&rpc, executable, gcn_rpc_serve_libc, err) || !set_clock_rate (executable, err)
+      || !run_llvm_kernel (executable, &rpc, "_begin", single, arguments, offsetof (struct start_arguments, status),
+                           err)
+      || !run_llvm_kernel (executable, &rpc, "_start", grid, arguments, sizeof *arguments, err)
       || !gcn_copy_now (device, GCN_FROM_DEVICE, &result, arguments->status, sizeof result, err))
     return false;
-  *status = (int)(result & 0xff);
-  return run_lane (executable, "_end", &result, sizeof result, err);
+  *status = (uint8_t)result;
+  return run_llvm_kernel (executable, &rpc, "_end", single, &result, sizeof result, err);
 }
 
+/* The first device is the one that fits best.  If it does not fit, loading says why.  */
 static struct gcn_device *
-open_device (const struct gcn_arch *arch, struct gcn_error *err)
+open_device (const struct gcn_code_object *program, struct gcn_error *err)
 {
-  const int count = gcn_options_read (err) ? gcn_devices_find (err) : 0;
-  /* If none fits, loading on the first one says why.  */
-  struct gcn_device *device = count > 0 ? gcn_device_by_number (0) : NULL;
-  for (int number = count - 1; arch && number >= 0; number--)
-    if (gcn_arch_runs (gcn_device_by_number (number)->arch, arch))
-      device = gcn_device_by_number (number);
-  return device && gcn_device_open (device, err) ? device : NULL;
+  if (!gcn_options_read (err) || gcn_devices_find_for (&(struct gcn_demand){ program->arch, program->xnack }, err) == 0)
+    return NULL;
+  struct gcn_device *device = gcn_device_by_number (0);
+  return gcn_device_open (device, err) ? device : NULL;
 }
 
 bool
-gcn_plugin_run_standalone (const struct gcn_code_object *program, char *const *argv, char *const *envp, int *status,
+gcn_plugin_run_standalone (const struct gcn_code_object *program, const struct gcn_standalone_run *run, int *status,
                            struct gcn_error *err)
 {
   static struct gcn_executable executable;
-  struct gcn_device *device = open_device (program->arch, err);
+  struct gcn_device *device = open_device (program, err);
   if (!device || !gcn_executable_load (&executable, device, program->elf, program->size, err))
     return false;
-  struct start_arguments arguments = { .argc = count_strings (argv), .argv = upload_strings (device, argv, err) };
+  if (!gcn_options.stack_size)
+    gcn_options.stack_size = STACK_SIZE;
+  struct start_arguments arguments = { count_strings (run->argv), .argv = upload_strings (device, run->argv, err) };
   if (!arguments.argv)
     return false;
-  if (has_kernel (&executable, "main"))
-    return run_main (&executable, &arguments, status, err);
-  if (has_kernel (&executable, "_start"))
-    return run_start (&executable, &arguments, envp, status, err);
+  struct gcn_kernel kernel;
+  if (find_kernel (&executable, "main", &kernel))
+    return run->blocks > 1 || run->threads > 1
+               ? gcn_fail (err, "GCC's \"main\" runs as one thread; --blocks and --threads are for a \"_start\" kernel")
+               : run_main (&executable, &arguments, status, err);
+  if (find_kernel (&executable, "_start", &kernel))
+    return run_start (&executable, &arguments, run, status, err);
   return gcn_fail (err, "it has neither a \"main\" nor a \"_start\" kernel, so it is no standalone program");
 }

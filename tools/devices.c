@@ -1,6 +1,7 @@
 #include "tools/devices.h"
 
 #include "common/hsa-api.h"
+#include "common/settings.h"
 #include "tools/layout.h"
 #include "tools/support.h"
 
@@ -101,6 +102,6 @@ devices_find (const struct device_list *list, const struct gcn_arch *arch, struc
 void
 devices_pose_for (const struct gcn_arch *code)
 {
-  if (!environment_value ("SOFTGCN_ARCH"))
-    setenv ("SOFTGCN_ARCH", code->name, 1);
+  if (!gcn_setting ("SOFTGCN_ARCH"))
+    set_variable ("SOFTGCN_ARCH", code->name);
 }

@@ -1,10 +1,11 @@
 #include "tools/layout.h"
-#include "common/paths.h"
 
 #include "common/hsa-library.h"
+#include "common/paths.h"
 #include "tools/support.h"
 
 #include <dlfcn.h>
+#include <err.h>
 #include <gnu/libc-version.h>
 #include <libgen.h>
 #include <stdlib.h>
@@ -44,6 +45,16 @@ layout_library (const char *name)
       free (path);
     }
   return NULL;
+}
+
+char *
+layout_require_library (const char *name, const char *purpose)
+{
+  char *path = layout_library (name);
+  if (!path)
+    errx (EXIT_TOOL_FAILED, "%s needs %s, which is not in %s; build and install it", purpose, name,
+          layout_private_directory ());
+  return path;
 }
 
 /* A distribution puts it beside libc.  */

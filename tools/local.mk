@@ -19,7 +19,11 @@ tools/setting-names.inc: docs/settings.md
 	$(AM_V_GEN)$(MKDIR_P) tools && grep -oE '`(SOFT)?GCN_[A-Z_]+`' $< | sort -u | sed 's/`\(.*\)`/"\1",/' > $@
 
 bin_PROGRAMS += gcn-run
-gcn_run_SOURCES = tools/gcn-run.c tools/run-options.c tools/run-options.h
+gcn_run_SOURCES = \
+  tools/gcn-run.c \
+  tools/run-options.c tools/run-options.h \
+  tools/run-rank.c tools/run-rank.h \
+  tools/run-standalone.c tools/run-standalone.h
 gcn_run_LDADD = libtools.la
 
 bin_PROGRAMS += gcn-info

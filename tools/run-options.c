@@ -24,7 +24,15 @@ enum
   OPTION_CHECK,
   OPTION_CHECK_REPORT,
   OPTION_TRACE,
-  OPTION_PROFILE
+  OPTION_PROFILE,
+  OPTION_BLOCKS,
+  OPTION_THREADS
+};
+
+enum
+{
+  MAX_THREADS = 1024,
+  MAX_BLOCKS = 1 << 20
 };
 
 static const struct argp_option option_table[] = {
@@ -46,7 +54,10 @@ static const struct argp_option option_table[] = {
   { "shim", OPTION_SHIM, NULL, 0,
     "Preload libgomp-shim, which explains mapping errors and adds missing routines; the options above imply it", 0 },
   { "quiet", 'q', NULL, 0, "Do not say which device is used", 0 },
-  { NULL, 0, NULL, 0, "Cross-checks:", 3 },
+  { NULL, 0, NULL, 0, "For a standalone program with a _start kernel:", 3 },
+  { "blocks", OPTION_BLOCKS, "N", 0, "Run N workgroups (default: 1)", 0 },
+  { "threads", OPTION_THREADS, "N", 0, "Run N lanes in each (default: 1)", 0 },
+  { NULL, 0, NULL, 0, "Cross-checks:", 4 },
   { "stock", OPTION_STOCK, NULL, 0, "Use the distribution's plugin on the same device", 0 },
   { "rocr", OPTION_ROCR, NULL, 0, "Put AMD's HSA runtime between the plugin and the software device", 0 },
   { 0 },
@@ -65,11 +76,11 @@ check_arch_list (const char *text)
 }
 
 static unsigned
-parse_devices (const char *text)
+parse_count (const char *option, const char *text, uint64_t most)
 {
   struct gcn_error error;
   uint64_t count;
-  if (!gcn_parse_number ("--devices", text, 1, MAX_DEVICES, &count, &error))
+  if (!gcn_parse_number (option, text, 1, most, &count, &error))
     errx (EXIT_TOOL_FAILED, "%s", error.message);
   return count;
 }
@@ -81,7 +92,7 @@ settle (struct run_options *options, const struct argp_state *state)
   struct gcn_error error;
   unsigned checks;
   const char *checks_origin = options->check ? "--check" : "GCN_CHECK";
-  options->check = options->check ?: environment_value ("GCN_CHECK") ?: options->check_report ? "all" : NULL;
+  options->check = options->check ?: gcn_setting ("GCN_CHECK") ?: options->check_report ? "all" : NULL;
   if (options->check && !gcn_parse_checks (checks_origin, options->check, &checks, &error))
     errx (EXIT_TOOL_FAILED, "%s", error.message);
   if (options->check)
@@ -96,11 +107,11 @@ settle (struct run_options *options, const struct argp_state *state)
     argp_error (state, "--trace and --profile need events that the plugin of --stock does not report");
   if (options->soft_option)
     options->kind = GCN_DEVICE_SOFT;
-  else if (options->kind == GCN_DEVICE_AUTO && environment_value ("GCN_DEVICE")
+  else if (options->kind == GCN_DEVICE_AUTO && gcn_setting ("GCN_DEVICE")
            && !gcn_device_kind_setting (&options->kind, &error))
     errx (EXIT_TOOL_FAILED, "%s", error.message);
-  options->shim |= options->check || options->trace || options->profile || environment_value ("GCN_TRACE")
-                   || environment_value ("GCN_PROFILE") || environment_value ("GCN_PROFILE_FILE");
+  options->shim |= options->check || options->trace || options->profile || gcn_setting ("GCN_TRACE")
+                   || gcn_setting ("GCN_PROFILE") || gcn_setting ("GCN_PROFILE_FILE");
 }
 
 static error_t
@@ -122,7 +133,13 @@ parse_option (int key, char *arg, struct argp_state *state)
       break;
     case OPTION_DEVICES:
       options->soft_option = "--devices";
-      options->devices = parse_devices (arg);
+      options->devices = parse_count ("--devices", arg, MAX_DEVICES);
+      break;
+    case OPTION_BLOCKS:
+      options->blocks = parse_count ("--blocks", arg, MAX_BLOCKS);
+      break;
+    case OPTION_THREADS:
+      options->threads = parse_count ("--threads", arg, MAX_THREADS);
       break;
     case OPTION_ROCR:
       options->soft_option = "--rocr";

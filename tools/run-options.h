@@ -5,9 +5,9 @@
 struct run_options
 {
   enum gcn_device_kind kind;
-  const char *soft_option; /* An option that needs the software device, if any was given.  */
-  const char *arch;        /* As for SOFTGCN_ARCH.  */
-  unsigned devices;        /* 0 if not given.  */
+  const char *soft_option;           /* An option that needs the software device, if any was given.  */
+  const char *arch;                  /* As for SOFTGCN_ARCH.  */
+  unsigned devices, blocks, threads; /* 0 if not given.  */
   bool stock, rocr, quiet, bind_rank, shim, trace, profile;
   const char *profile_file, *check, *check_report;
   char **command;

@@ -82,9 +82,9 @@ find_program (const char *name)
     }
 }
 
-const char *
-environment_value (const char *name)
+void
+set_variable (const char *name, const char *value)
 {
-  const char *value = getenv (name);
-  return value && *value ? value : NULL;
+  if (setenv (name, value, 1) != 0)
+    err (EXIT_TOOL_FAILED, "cannot set %s", name);
 }

@@ -20,5 +20,4 @@ bool output_of (const char *const *argv, char **output);
 /* The file that a shell would run for NAME, to be freed, or NULL.  */
 char *find_program (const char *name);
 
-/* The value of a variable that is set and not empty, or NULL.  */
-const char *environment_value (const char *name);
+void set_variable (const char *name, const char *value);

@@ -1,5 +1,6 @@
 #include "tools/toolchain.h"
 
+#include "common/settings.h"
 #include "tools/program.h"
 #include "tools/support.h"
 
@@ -15,15 +16,23 @@
 
 enum
 {
+  MAX_WORDS = 64,
   FIRST_GCC_WITHOUT_TEXT_RELOCATIONS = 13,
   FIRST_GCC_WITH_GFX900_AS_DEFAULT = 14
 };
 
+/* As in make, COMPILER may be several words, such as "ccache gcc".  */
 static char *
 ask (const char *compiler, const char *option)
 {
-  char *answer;
-  if (!output_of ((const char *const[]){ compiler, option, NULL }, &answer))
+  char *words = text_of ("%s %s", compiler, option), *answer;
+  const char *argv[MAX_WORDS + 1] = { NULL };
+  char *rest = words;
+  for (size_t i = 0; i < MAX_WORDS; i++)
+    argv[i] = strtok_r (i ? NULL : words, " \t", &rest);
+  const bool answered = output_of (argv, &answer);
+  free (words);
+  if (!answered)
     {
       free (answer);
       return NULL;
@@ -59,7 +68,7 @@ const struct toolchain *
 toolchain_find (void)
 {
   static struct toolchain toolchain;
-  const char *chosen = environment_value ("CC");
+  const char *chosen = gcn_setting ("CC");
   toolchain.compiler = chosen ? chosen : "gcc";
   toolchain.version = ask (toolchain.compiler, "-dumpfullversion");
   if (!toolchain.version)

@@ -1,9 +1,5 @@
 /* Built with Clang, freestanding.  The status shows the arguments, the environment, and that each kernel ran once.  */
-#ifdef __AMDGCN__
-#define KERNEL __attribute__ ((amdgpu_kernel, visibility ("protected")))
-#else
-#define KERNEL
-#endif
+#include "standalone.h"
 
 static int begun;
 
