@@ -14,5 +14,6 @@ libcommon_la_SOURCES = \
   common/rank.c common/rank.h \
   common/settings.c common/settings.h \
   common/shim-hooks.h \
+  common/stamp.h \
   common/standalone.h \
   common/thread.h

@@ -50,3 +50,11 @@ struct gcn_shim_hooks
   /* Called if the plugin offers no device.  */
   void (*no_device) (const char *cause);
 };
+
+/* The other way: the shim looks these up in the plugin.  */
+
+/* The destination of this thread's next queued copy to the host is really in the memory of DEVICE.  */
+__attribute__ ((visibility ("default"))) void gcn_plugin_redirect_download (int device);
+
+/* Give the freed memory that DEVICE keeps for reuse back to the system.  */
+__attribute__ ((visibility ("default"))) void gcn_plugin_trim (int device);

@@ -11,6 +11,11 @@ extern "C"
 #endif
 
 #if __GNUC__ < 13
+  enum
+  {
+    omp_invalid_device = -4
+  };
+
   int omp_target_memcpy_async (void *dst, const void *src, size_t length, size_t dst_offset, size_t src_offset,
                                int dst_device_num, int src_device_num, int depobj_count, omp_depend_t *depobj_list);
   int omp_target_memcpy_rect_async (void *dst, const void *src, size_t element_size, int num_dims, const size_t *volume,
@@ -23,7 +28,7 @@ extern "C"
 
 #if __GNUC__ < 15
   const char *omp_get_uid_from_device (int device_num);
-  /* A negative number other than -1 if there is no such device.  */
+  /* omp_invalid_device if there is no such device.  */
   int omp_get_device_from_uid (const char *uid);
 #endif
 

@@ -32,6 +32,7 @@ extern "C"
   {
     acc_property_memory = 1,
     acc_property_free_memory = 2,
+    acc_property_shared_memory_support = 3, /* From libgomp-shim.  */
     acc_property_name = 0x10001,
     acc_property_vendor = 0x10002,
     acc_property_driver = 0x10003

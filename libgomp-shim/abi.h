@@ -15,7 +15,6 @@ enum
 {
   TASK_FLAG_DEPEND = 8,
   OMP_INITIAL_DEVICE = -1,
-  OMP_INVALID_DEVICE = -4,
   /* libgomp sends mapped items up to this size to the device together, from a buffer of its own.  */
   COALESCED_ITEM_LIMIT = 32 * 1024
 };

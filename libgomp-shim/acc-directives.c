@@ -61,10 +61,13 @@ GOACC_parallel_keyed (int flags, void (*region) (void *), CLAUSE_PARAMETERS, ...
   directive_enter (&directive);
   wait_for (&directive, wait_count, &args);
   va_end (args);
-  libgomp ()->GOACC_parallel_keyed (
-      flags, region, CLAUSES_OF (directive), GOMP_LAUNCH_DIM << GOMP_LAUNCH_CODE_SHIFT | ((1 << GOMP_DIM_MAX) - 1),
-      dimensions[0], dimensions[1], dimensions[2], GOMP_LAUNCH_ASYNC << GOMP_LAUNCH_CODE_SHIFT | GOMP_LAUNCH_OP_MAX,
-      directive.async, 0);
+  if (directive.async == acc_async_sync && !(dimensions[0] | dimensions[1] | dimensions[2]))
+    libgomp ()->GOACC_parallel_keyed (flags, region, CLAUSES_OF (directive), 0);
+  else
+    libgomp ()->GOACC_parallel_keyed (
+        flags, region, CLAUSES_OF (directive), GOMP_LAUNCH_DIM << GOMP_LAUNCH_CODE_SHIFT | ((1 << GOMP_DIM_MAX) - 1),
+        dimensions[0], dimensions[1], dimensions[2], GOMP_LAUNCH_ASYNC << GOMP_LAUNCH_CODE_SHIFT | GOMP_LAUNCH_OP_MAX,
+        directive.async, 0);
   directive_leave (&directive);
 }
 

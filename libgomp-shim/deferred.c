@@ -27,20 +27,12 @@ deferred_note (const struct directive *directive)
       }
 }
 
-static bool
-launches (const struct site *site, const char *kernel)
-{
-  return site->kernel && strcmp (site->kernel, kernel) == 0;
-}
-
 struct site *
 deferred_site (const struct gcn_event *event, const struct directive *waiting)
 {
   struct site *own = waiting ? waiting->site : NULL;
-  if (event->kind == GCN_EVENT_LAUNCH && !(own && launches (own, event->kernel)))
-    for (struct site *site = sites_first (); site; site = site->next)
-      if (launches (site, event->kernel))
-        return site;
+  if (event->kind == GCN_EVENT_LAUNCH && !(own && own->kernel && strcmp (own->kernel, event->kernel) == 0))
+    own = site_of_kernel (event->kernel) ?: own;
   if ((event->kind == GCN_EVENT_TO_DEVICE || event->kind == GCN_EVENT_FROM_DEVICE)
       && !(own && directive_covers (waiting, event->host)))
     {

@@ -80,13 +80,16 @@ void
 directive_note_mappings (const struct directive *directive)
 {
   const int device = directive_device (directive);
+  const enum mapping_kind kind = directive->lends_memory                   ? MAPPED_TO_OWN_MEMORY
+                                 : directive->device == DEVICE_ACC_CURRENT ? MAPPED_BY_OPENACC
+                                                                           : MAPPED_OTHERWISE;
   struct clause clause;
   for (size_t i = 0; device >= 0 && i < directive->count; i++)
     if (!directive_clause (directive, i, &clause))
       continue;
     else if (directive->construct->effect == CONSTRUCT_MAPS)
       present_add (
-          &(struct mapping){ device, clause.start, clause.size, directive->construct->name, directive->caller },
+          &(struct mapping){ device, clause.start, clause.size, directive->construct->name, directive->caller, kind },
           clause.implicit);
     else if (directive->nowait || !libgomp ()->omp_target_is_present (clause.start, device))
       present_remove (device, clause.start, clause.size);

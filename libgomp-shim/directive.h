@@ -37,6 +37,7 @@ struct directive
   bool nowait;        /* Some of the work may be done later, by an OpenMP task.  */
   bool may_run_tasks; /* It waits for dependences, and may do other directives' work meanwhile.  */
   bool resuming;      /* The end of a data region, whose start has been counted.  */
+  bool lends_memory;  /* The program gives the device memory to map to.  */
   struct directive *outer;
 
   /* Used only while observing.  */

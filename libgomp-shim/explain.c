@@ -94,7 +94,8 @@ find_sibling (const struct directive *directive, size_t index, const struct clau
     if (directive_clause (directive, i, &other) && other.start < clause->start + clause->size
         && clause->start < other.start + other.size)
       {
-        *found = (struct mapping){ 0, other.start, other.size, directive->construct->name, directive->caller };
+        *found
+            = (struct mapping){ 0, other.start, other.size, directive->construct->name, .caller = directive->caller };
         return true;
       }
   return false;
@@ -167,7 +168,5 @@ explain (void)
 void
 explain_arm (void)
 {
-  static atomic_flag armed = ATOMIC_FLAG_INIT;
-  if (!atomic_flag_test_and_set (&armed))
-    atexit (explain);
+  atexit (explain);
 }

@@ -1,8 +1,8 @@
 #include "libgomp-shim/fallback.h"
-#include "common/settings.h"
 
 #include "common/hsa-library.h"
 #include "common/libgomp-file.h"
+#include "common/settings.h"
 #include "libgomp-shim/site.h"
 
 #include <dlfcn.h>
@@ -29,21 +29,35 @@ find_cause (void)
                           "; run the program through gcn-run");
 }
 
+/* Asking for the type takes libgomp's locks, so a thread asks only when it has changed its device.  */
+static bool
+on_acc_gpu (void)
+{
+  static THREAD_LOCAL const void *known_gpu;
+  const struct acc_thread *thread = libgomp ()->GOMP_PLUGIN_goacc_thread ();
+  if (thread && thread->device && thread->device == known_gpu)
+    return true;
+  if (libgomp ()->acc_get_device_type () == acc_device_host)
+    return false;
+  known_gpu = thread ? thread->device : NULL;
+  return true;
+}
+
 const char *
 fallback_reason (const struct directive *directive)
 {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   if (directive->device == GOMP_DEVICE_HOST_FALLBACK)
     return "its if clause is false, or it asks for the host";
+  if (directive->device == DEVICE_ACC_CURRENT && on_acc_gpu ())
+    return NULL;
   if (libgomp ()->omp_get_num_devices () == 0)
     {
       pthread_once (&once, find_cause);
       return no_device.message;
     }
   if (directive->device == DEVICE_ACC_CURRENT)
-    return libgomp ()->acc_get_device_type () == acc_device_host
-               ? "the device type is host, by ACC_DEVICE_TYPE or acc_set_device_type"
-               : NULL;
+    return "the device type is host, by ACC_DEVICE_TYPE or acc_set_device_type";
   const int device = directive_device (directive);
   if (device < 0)
     return "its device number, from a device clause or OMP_DEFAULT_DEVICE, is not that of a GPU";

@@ -88,12 +88,14 @@ pointer_in (struct descriptor *descriptor, const char *routine)
   static void name##_async_descriptor (struct descriptor *descriptor, const int *async)                                \
   {                                                                                                                    \
     name##_async (pointer_in (descriptor, #name), *async);                                                             \
-  }                                                                                                                    \
-  BOTH (name, _i4) BOTH (name, _i8) BOTH (name, _r4) BOTH (name, _r8) BOTH (name, _c4) BOTH (name, _c8)
+  }
 
 POINTER_FORMS (acc_attach)
 POINTER_FORMS (acc_detach)
 POINTER_FORMS (acc_detach_finalize)
+
+#define ARRAY_TYPE(tag, type) BOTH (acc_attach, tag) BOTH (acc_detach, tag) BOTH (acc_detach_finalize, tag)
+#include "libgomp-shim/fortran-types.def"
 
 EXPORT void
 omp_get_uid_from_device_ (const char **uid, size_t *length, const int *device)

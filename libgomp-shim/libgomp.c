@@ -2,32 +2,9 @@
 
 #include <dlfcn.h>
 #include <link.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 const struct libgomp *_Atomic libgomp_opened;
-
-void
-shim_fatal (const char *format, ...)
-{
-  char message[1024];
-  va_list args;
-  va_start (args, format);
-  vsnprintf (message, sizeof message, format, args);
-  va_end (args);
-  fprintf (stderr, "libgomp-shim: %s\n", message);
-  exit (EXIT_FAILURE);
-}
-
-void *
-shim_allocate (size_t size)
-{
-  void *block = calloc (1, size ? size : 1);
-  if (!block)
-    shim_fatal ("out of host memory for %zu bytes", size);
-  return block;
-}
 
 static void *
 require (void *handle, const char *name)

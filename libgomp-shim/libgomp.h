@@ -3,6 +3,7 @@
 #pragma once
 #include "include/omp-shim.h"
 #include "include/openacc.h"
+#include "libgomp-shim/support.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -70,6 +71,3 @@ libgomp_contains (const void *code)
 int libgomp_first_gcn_device (void);
 int libgomp_acc_device (int number); /* NUMBER of the current type; negative for the host.  */
 int libgomp_current_acc_device (void);
-
-void shim_fatal (const char *format, ...) __attribute__ ((format (printf, 1, 2), noreturn));
-void *shim_allocate (size_t size) __attribute__ ((returns_nonnull)); /* Cleared.  */

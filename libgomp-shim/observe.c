@@ -1,7 +1,7 @@
 #include "libgomp-shim/observe.h"
-#include "common/clock.h"
 
 #include "common/settings.h"
+#include "common/stamp.h"
 #include "libgomp-shim/check/check.h"
 #include "libgomp-shim/deferred.h"
 #include "libgomp-shim/directive.h"
@@ -9,11 +9,12 @@
 #include "libgomp-shim/fallback.h"
 #include "libgomp-shim/present.h"
 #include "libgomp-shim/profile.h"
+#include "libgomp-shim/text.h"
 #include "libgomp-shim/timeline.h"
 #include "libgomp-shim/trace.h"
 
 #include <pthread.h>
-#include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 /* What BEGIN knows and END needs, beside the site.  */
@@ -22,8 +23,8 @@ union origin
   struct
   {
     int32_t async;
-    uint32_t thread : 31;
-    uint32_t compared : 1; /* The data has been checked for a repeat.  */
+    bool compared; /* The data has been checked for a repeat.  */
+    bool unmapped; /* The program gave the address on the device.  */
   };
   void *word;
 };
@@ -31,13 +32,38 @@ union origin
 atomic_bool observing_off;
 static bool tracing, profiling, recording;
 
-static uint32_t
+static THREAD_LOCAL struct
+{
+  int32_t id;
+  unsigned blocked;   /* How many blocking events it is inside.  */
+  uint64_t latest_ns; /* Its last time on the timeline.  */
+} this_thread;
+
+static int32_t
 thread_id (void)
 {
-  static THREAD_LOCAL uint32_t id;
-  if (!id)
-    id = gettid ();
-  return id;
+  if (!this_thread.id)
+    this_thread.id = gettid ();
+  return this_thread.id;
+}
+
+/* The device's clock and the host's agree only roughly, but viewers drop slices that do not nest.  So work of this
+   thread that seems to start too early is moved, by the result.  */
+static uint64_t
+keep_in_order (uint64_t start_ns, uint64_t end_ns)
+{
+  if (this_thread.blocked)
+    return 0;
+  const uint64_t delay = MAX (start_ns, this_thread.latest_ns) - start_ns;
+  this_thread.latest_ns = end_ns + delay;
+  return delay;
+}
+
+static uint64_t
+now_in_order (void)
+{
+  const uint64_t now = gcn_stamp ();
+  return now + keep_in_order (now, now);
 }
 
 static bool
@@ -62,17 +88,44 @@ begin_event (struct gcn_event *event)
     site = deferred_site (event, directive);
   const union origin origin = {
     .async = directive ? directive->async : acc_async_sync,
-    .thread = thread_id (),
+    .unmapped = directive && directive->construct->effect == CONSTRUCT_PLAIN,
     .compared = event->kind == GCN_EVENT_TO_DEVICE && (!directive || maps_data (directive))
                 && (event->bytes <= COALESCED_ITEM_LIMIT || !directive || !directive_covers (directive, event->host)),
   };
   if (checking ())
     check_event_begins (event);
+  this_thread.blocked += !event->queue;
   event->context[0] = site;
   event->context[1] = origin.word;
   /* Before the work, which may be the last thing that the program does.  */
   if (tracing && event->kind != GCN_EVENT_ALLOC)
     trace_event (site, event, origin.async);
+}
+
+static void
+record_event (struct site *site, const struct gcn_event *event, int async)
+{
+  /* The two times of a short kernel may be out of order by their error.  */
+  const uint64_t end_ns = (int64_t)(event->end_ns - event->start_ns) > 0 ? event->end_ns : event->start_ns;
+  const uint64_t delay = event->queue ? 0 : keep_in_order (event->start_ns, end_ns);
+  struct record queued, *record = event->queue ? &queued : journal_next ();
+  *record = (struct record){ site,
+                             event->start_ns + delay,
+                             end_ns + delay,
+                             .bytes = event->bytes,
+                             .track = event->queue ? async : thread_id (),
+                             .device = event->device,
+                             .kind = event->kind,
+                             .queued = event->queue != NULL };
+  if (event->kind == GCN_EVENT_LAUNCH)
+    {
+      record->teams = event->teams;
+      record->threads = event->threads;
+    }
+  if (event->queue)
+    journal_add_queued (record);
+  else
+    journal_commit ();
 }
 
 static void
@@ -84,14 +137,13 @@ end_event (const struct gcn_event *event)
     check_event_ends (event);
   if (tracing && event->kind == GCN_EVENT_ALLOC)
     trace_event (site, event, origin.async);
-  if (profiling)
-    {
-      profile_add (&site->events[event->kind], event->bytes, event->end_ns - event->start_ns);
-      if (!origin.compared && (event->kind == GCN_EVENT_TO_DEVICE || event->kind == GCN_EVENT_FROM_DEVICE))
-        profile_compare (site, event->kind, event->device, event->host, event->bytes);
-    }
-  if (recording)
-    timeline_event (site, event, origin.thread, origin.async);
+  this_thread.blocked -= !event->queue;
+  if (!profiling)
+    return;
+  record_event (site, event, origin.async);
+  if (!origin.compared && (event->kind == GCN_EVENT_TO_DEVICE || event->kind == GCN_EVENT_FROM_DEVICE))
+    profile_compare (site, event->kind, event->device, event->host, origin.unmapped ? event->address : NULL,
+                     event->bytes);
 }
 
 EXPORT struct gcn_shim_hooks gcn_shim_hooks_1 = { .launch_follows = launch_follows };
@@ -110,12 +162,13 @@ read_switch (const char *name)
 static void
 read_settings (void)
 {
-  const char *file = secure_getenv ("GCN_PROFILE_FILE");
-  recording = file && *file;
+  const char *file = gcn_setting ("GCN_PROFILE_FILE");
+  recording = file != NULL;
   tracing = read_switch ("GCN_TRACE");
   profiling = read_switch ("GCN_PROFILE") || recording;
   if (recording)
     timeline_set_file (file);
+  text_rank ();
   check_start ();
   if (!tracing && !profiling && !checking ())
     return;
@@ -143,38 +196,59 @@ compare_small_uploads (const struct directive *directive)
     if (directive_clause (directive, i, &clause) && clause.to_device && clause.size <= COALESCED_ITEM_LIMIT
         && clause.size >= PROFILE_SMALLEST_REPEAT && (device >= 0 || (device = directive_device (directive)) >= 0)
         && (clause.always || !present_find (device, clause.start, clause.size, &mapping)))
-      profile_compare (directive->site, GCN_EVENT_TO_DEVICE, device - libgomp_first_gcn_device (), clause.start,
+      profile_compare (directive->site, GCN_EVENT_TO_DEVICE, device - libgomp_first_gcn_device (), clause.start, NULL,
                        clause.size);
+}
+
+static void
+prepare (void)
+{
+  observe_start ();
+  explain_arm ();
+  observing_off = !tracing && !profiling && !checking ();
+  if (recording)
+    timeline_open ();
+  if (profiling)
+    journal_open (recording);
 }
 
 void
 observe_enter (struct directive *directive)
 {
-  observe_start ();
-  explain_arm ();
-  if (!tracing && !profiling && !checking ())
+  static atomic_bool prepared;
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  if (!prepared)
     {
-      observing_off = true;
-      return;
+      pthread_once (&once, prepare);
+      if (observing_off)
+        return;
+      libgomp_first_gcn_device (); /* For the hooks.  */
+      prepared = true;
     }
-  libgomp_first_gcn_device (); /* For the hooks.  */
   if (checking ())
     check_enter (directive);
   struct site *site = directive->site = site_get (directive->caller, directive->construct->name, directive->region);
   const char *fallback = directive->region ? fallback_reason (directive) : NULL;
   directive->on_host = fallback != NULL;
+  if (fallback)
+    site->fallback = fallback;
   if (fallback && tracing)
     trace_fallback (site, fallback);
   if (directive->nowait)
     deferred_note (directive);
-  if (profiling && !directive->resuming)
-    profile_count_call (site, fallback);
-  if (profiling && !fallback && maps_data (directive))
+  if (profiling && directive->count && !fallback && maps_data (directive))
     compare_small_uploads (directive);
-  if (recording)
-    timeline_open ();
-  if (recording || fallback)
-    directive->start_ns = gcn_now ();
+  directive->start_ns = recording || fallback ? now_in_order () : 0;
+}
+
+static void
+record_call (const struct directive *directive)
+{
+  const uint64_t end_ns = directive->start_ns ? now_in_order () : 0;
+  const uint8_t kind = directive->on_host ? RECORD_HOST_CALL : directive->resuming ? RECORD_END_OF_REGION : RECORD_CALL;
+  *journal_next () = (struct record){ directive->site, directive->start_ns, MAX (end_ns, directive->start_ns),
+                                      .track = thread_id (), .kind = kind };
+  journal_commit ();
 }
 
 void
@@ -182,21 +256,20 @@ observe_leave (const struct directive *directive)
 {
   if (checking ())
     check_leave (directive);
-  if (!recording && !directive->on_host)
-    return;
-  const uint64_t end_ns = gcn_now ();
-  if (directive->on_host)
-    profile_add (&directive->site->host, 0, end_ns - directive->start_ns);
-  if (recording)
-    timeline_directive (directive->site, directive->on_host, thread_id (), directive->start_ns, end_ns);
+  if (profiling)
+    record_call (directive);
 }
 
 /* Destructors run after libgomp has finished the devices' queues.  */
 __attribute__ ((destructor)) static void
 finish (void)
 {
-  if (profiling)
-    profile_print ();
+  /* The program may be ending inside a directive.  */
+  for (const struct directive *directive = current_directive; profiling && directive; directive = directive->outer)
+    record_call (directive);
+  if (!journal_close ())
+    return;
+  profile_print ();
   if (recording)
     timeline_close ();
 }

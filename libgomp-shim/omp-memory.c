@@ -1,14 +1,14 @@
 /* omp-memory.c - OpenMP's device memory routines: libgomp's own, forwarded, and those that it may lack.  */
-#include "common/hsa-library.h"
+#include "libgomp-shim/acc.h"
 #include "libgomp-shim/check/check.h"
+#include "libgomp-shim/plugin.h"
 #include "libgomp-shim/routine.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum
 {
@@ -52,6 +52,7 @@ EXPORT void
 omp_target_free (void *data, int device)
 {
   PLAIN_ROUTINE (device);
+  acc_forget_block (data);
   libgomp ()->omp_target_free (data, device);
 }
 
@@ -103,19 +104,27 @@ omp_target_memcpy_rect (void *to, const void *from, size_t element_size, int ran
   if (!to || !from || rank < 1 || !needs_staging (to_device, from_device))
     return copy (to, from, element_size, rank, volume, to_offsets, from_offsets, to_shape, from_shape,
                  plain_number (to_device), plain_number (from_device));
-  size_t size = element_size;
-  for (int i = 0; i < rank; i++)
-    if (__builtin_mul_overflow (size, volume[i], &size))
+  size_t slice_size = element_size;
+  for (int i = 1; i < rank; i++)
+    if (__builtin_mul_overflow (slice_size, volume[i], &slice_size))
       return EINVAL;
-  void *buffer = malloc (size ? size : 1);
-  size_t *origin = calloc (rank, sizeof *origin);
-  int status = buffer && origin ? 0 : ENOMEM;
-  if (status == 0)
-    status = copy (buffer, from, element_size, rank, volume, origin, from_offsets, volume, from_shape, host_device (),
-                   from_device);
-  if (status == 0)
-    status = copy (to, buffer, element_size, rank, volume, to_offsets, origin, to_shape, volume, to_device,
-                   host_device ());
+  /* Take a few slices of the outermost dimension at a time.  */
+  const size_t slices = MIN (volume[0], MAX (STAGING_SIZE / MAX (slice_size, 1), 1));
+  size_t *origin = shim_allocate (4 * sizeof *origin * rank);
+  size_t *part = memcpy (origin + rank, volume, sizeof *part * rank);
+  size_t *to_start = memcpy (part + rank, to_offsets, sizeof *part * rank);
+  size_t *from_start = memcpy (to_start + rank, from_offsets, sizeof *part * rank);
+  void *buffer = malloc (MAX (slices * slice_size, 1));
+  int status = buffer ? 0 : ENOMEM;
+  for (size_t done = 0; status == 0 && done < volume[0]; done += slices, to_start[0] += slices, from_start[0] += slices)
+    {
+      part[0] = MIN (slices, volume[0] - done);
+      status = copy (buffer, from, element_size, rank, part, origin, from_start, part, from_shape, host_device (),
+                     from_device);
+      if (status == 0)
+        status
+            = copy (to, buffer, element_size, rank, part, to_start, origin, to_shape, part, to_device, host_device ());
+    }
   free (origin);
   free (buffer);
   return status;
@@ -159,10 +168,14 @@ omp_get_mapped_ptr (const void *data, int device)
   return address;
 }
 
-/* A libgomp without this routine has no device that shares the host's memory.  */
+/* Before GCC 16, libgomp does not ask the plugin.  */
 EXPORT int
 omp_target_is_accessible (const void *data, size_t size, int device)
 {
+  if (!data)
+    return false;
+  if (plugin_device (device) >= 0 && plugin ()->is_accessible)
+    return plugin ()->is_accessible (plugin_device (device), data, size) > 0;
   if (libgomp ()->omp_target_is_accessible)
     return libgomp ()->omp_target_is_accessible (data, size, device);
   return plain_number (device) == host_device ();
@@ -174,16 +187,14 @@ static const char **uids;
 static void
 collect_uids (void)
 {
-  const int count = host_device (), first = libgomp_first_gcn_device ();
-  void *plugin = dlopen (GCN_PLUGIN_LIBRARY, RTLD_LAZY | RTLD_NOLOAD);
-  const char *(*get_uid) (int) = plugin ? (const char *(*)(int))dlsym (plugin, "GOMP_OFFLOAD_get_uid") : NULL;
+  const int count = host_device ();
   uids = (const char **)shim_allocate ((count + 1) * sizeof *uids);
   uids[count] = "OMP_INITIAL_DEVICE";
   for (int device = 0; device < count; device++)
     {
-      uids[device] = get_uid && device >= first ? get_uid (device - first) : NULL;
-      if (!uids[device] && asprintf ((char **)&uids[device], "OMP_DEV_%d", device) < 0)
-        shim_fatal ("out of host memory");
+      const char *uid
+          = plugin_device (device) >= 0 && plugin ()->get_uid ? plugin ()->get_uid (plugin_device (device)) : NULL;
+      uids[device] = uid ? uid : shim_format ("OMP_DEV_%d", device);
     }
 }
 
@@ -206,5 +217,5 @@ omp_get_device_from_uid (const char *uid)
   for (int device = 0; uid && device <= host_device (); device++)
     if (strcmp (uid, omp_get_uid_from_device (device)) == 0)
       return device;
-  return OMP_INVALID_DEVICE;
+  return omp_invalid_device;
 }

@@ -7,6 +7,8 @@ module omp_lib_shim
   private :: c_int, c_ptr, c_size_t
 
 #if __GNUC__ < 13
+  integer, parameter :: omp_invalid_device = -4
+
   interface
     function omp_target_memcpy_async(dst, src, length, dst_offset, src_offset, dst_device_num, src_device_num, &
         depobj_count, depobj_list) bind(c)

@@ -24,6 +24,7 @@ module openacc
   private :: c_int, c_ptr, c_size_t
 
   integer(acc_handle_kind), parameter :: acc_async_default = -3
+  integer(acc_device_property_kind), parameter :: acc_property_shared_memory_support = 3
 
   ! Devices and queues.
   interface
@@ -247,11 +248,6 @@ module openacc
   interface name/**/_async; subroutine name/**/_async/**/tag(ptr_addr, async_arg); type, attribute :: ptr_addr(..); \
   integer, intent(in) :: async_arg; end subroutine; end interface
 #define BOTH(name, tag, type) SPECIFIC(name,tag/**/p, type, pointer); SPECIFIC(name,tag/**/a, type, allocatable)
-#define ROUTINES(tag, type) BOTH(acc_attach,tag, type); BOTH(acc_detach,tag, type); BOTH(acc_detach_finalize,tag, type)
-  ROUTINES(_i4, integer(4))
-  ROUTINES(_i8, integer(8))
-  ROUTINES(_r4, real(4))
-  ROUTINES(_r8, real(8))
-  ROUTINES(_c4, complex(4))
-  ROUTINES(_c8, complex(8))
+#define ARRAY_TYPE(tag, type) BOTH(acc_attach,tag, type); BOTH(acc_detach,tag, type); BOTH(acc_detach_finalize,tag, type)
+#include "fortran-types.def"
 end module

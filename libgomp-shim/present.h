@@ -9,6 +9,14 @@ enum
   EVERY_DEVICE = -1 /* For variables declared on the device.  */
 };
 
+/* What can end a mapping.  */
+enum mapping_kind
+{
+  MAPPED_OTHERWISE,
+  MAPPED_BY_OPENACC,
+  MAPPED_TO_OWN_MEMORY /* By acc_map_data.  */
+};
+
 struct mapping
 {
   int device;
@@ -16,6 +24,7 @@ struct mapping
   size_t size;
   const char *construct;
   const void *caller; /* NULL for a declared variable.  */
+  enum mapping_kind kind;
 };
 
 /* Nothing changes if the range lies in a known mapping, or if it is IMPLICIT and overlaps one.  */

@@ -9,7 +9,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -23,46 +22,43 @@ enum
    repeat, but not invent one.  */
 static _Atomic uint64_t digests[DIGEST_COUNT];
 
-/* A forked child inherits the counts, and must not report them again.  */
-static _Atomic pid_t owner;
-
 static void
-add (_Atomic uint64_t *counter, uint64_t amount)
+add (struct tally *tally, uint64_t count, uint64_t bytes, uint64_t ns)
 {
-  atomic_fetch_add_explicit (counter, amount, memory_order_relaxed);
+  tally->count += count;
+  tally->bytes += bytes;
+  tally->ns += ns;
 }
 
 void
-profile_count_call (struct site *site, const char *fallback)
+profile_add (const struct record *records, size_t count)
 {
-  if (!owner)
-    owner = getpid ();
-  add (&site->calls, 1);
-  if (fallback)
-    site->fallback = fallback;
+  for (const struct record *record = records; record < records + count; record++)
+    {
+      struct site *site = record->site;
+      const uint64_t ns = record->end_ns - record->start_ns;
+      if (record->kind < EVENT_KINDS)
+        add (&site->events[record->kind], 1, record->kind == GCN_EVENT_LAUNCH ? 0 : record->bytes, ns);
+      else if (record->kind != RECORD_END_OF_REGION)
+        site->calls++;
+      if (record->kind == RECORD_HOST_CALL)
+        add (&site->host, 1, 0, ns);
+    }
 }
 
 void
-profile_add (struct tally *tally, uint64_t bytes, uint64_t ns)
-{
-  add (&tally->count, 1);
-  add (&tally->ns, ns);
-  if (bytes)
-    add (&tally->bytes, bytes);
-}
-
-void
-profile_compare (struct site *site, enum gcn_event_kind direction, int device, const void *host, size_t bytes)
+profile_compare (struct site *site, enum gcn_event_kind direction, int device, const void *host, const void *address,
+                 size_t bytes)
 {
   if (bytes < PROFILE_SMALLEST_REPEAT)
     return;
-  const uint64_t range[] = { device, (uintptr_t)host, bytes };
+  const uint64_t range[] = { device, (uintptr_t)host, (uintptr_t)address, bytes };
   const uint64_t key = XXH3_64bits (range, sizeof range), digest = XXH3_64bits (host, bytes) ^ key;
   if (atomic_exchange (&digests[key % DIGEST_COUNT], digest) != digest)
     return;
   struct repeats *repeats = &site->repeats[direction];
-  add (&repeats->count, 1);
-  add (&repeats->bytes, bytes);
+  repeats->count++;
+  repeats->bytes += bytes;
   repeats->example = host;
 }
 
@@ -73,6 +69,13 @@ total_ns (const struct site *site)
   for (int kind = GCN_EVENT_LAUNCH; kind <= GCN_EVENT_ON_DEVICE; kind++)
     total += site->events[kind].ns;
   return total;
+}
+
+/* Deferred work may have done nothing but allocate and free.  */
+static bool
+has_row (const struct site *site)
+{
+  return site->calls > 0 || total_ns (site) > 0;
 }
 
 static int
@@ -117,8 +120,8 @@ print_table (FILE *out, struct site *const *sites, size_t count)
       construct_width = widen (construct_width, sites[i]->construct);
       total.calls += sites[i]->calls;
       for (int kind = 0; kind < EVENT_KINDS; kind++)
-        if (sites[i]->events[kind].count)
-          profile_add (&total.events[kind], sites[i]->events[kind].bytes, sites[i]->events[kind].ns);
+        add (&total.events[kind], sites[i]->events[kind].count, sites[i]->events[kind].bytes,
+             sites[i]->events[kind].ns);
     }
   fprintf (out, "%-*s  %-*s %8s %9s %11s %9s %11s %9s\n", location_width, "line", construct_width, "directive", "calls",
            "kernel", "to device", "time", "from device", "time");
@@ -161,15 +164,16 @@ profile_print (void)
 {
   char *report;
   size_t length, count = 0;
-  FILE *out = owner == getpid () ? open_memstream (&report, &length) : NULL;
+  FILE *out = open_memstream (&report, &length);
   if (!out)
     return;
   struct site *const first = sites_first ();
   for (const struct site *site = first; site; site = site->next)
-    count++;
+    count += has_row (site);
   struct site **sites = (struct site **)shim_allocate (count * sizeof *sites), **place = sites + count;
   for (struct site *site = first; site; site = site->next)
-    *--place = site;
+    if (has_row (site))
+      *--place = site;
   qsort ((void *)sites, count, sizeof *sites, slowest_first);
 
   fprintf (out, "%s: profile of %s\n", text_prefix ().chars, program_invocation_short_name);

@@ -1,6 +1,6 @@
-/* profile.h - Add up what each source line costs, and print that at exit.  Thread-safe.  */
+/* profile.h - Add up what each source line costs, and print that at exit.  */
 #pragma once
-#include "libgomp-shim/site.h"
+#include "libgomp-shim/journal.h"
 
 /* Scalars, descriptors and argument tables are not worth a remark.  */
 enum
@@ -8,11 +8,12 @@ enum
   PROFILE_SMALLEST_REPEAT = 256
 };
 
-/* FALLBACK is why the call runs on the host, or NULL.  */
-void profile_count_call (struct site *site, const char *fallback);
-void profile_add (struct tally *tally, uint64_t bytes, uint64_t ns);
+/* One thread at a time.  */
+void profile_add (const struct record *records, size_t count);
 
-/* The bytes at HOST are crossing to or from DEVICE.  Note if they did so last time with the same contents.  */
-void profile_compare (struct site *site, enum gcn_event_kind direction, int device, const void *host, size_t bytes);
+/* The bytes at HOST are crossing to or from DEVICE.  Note if they did so last time with the same contents.  ADDRESS is
+   their place on the device if the program chose that, and NULL for mapped data.  Thread-safe.  */
+void profile_compare (struct site *site, enum gcn_event_kind direction, int device, const void *host,
+                      const void *address, size_t bytes);
 
 void profile_print (void);

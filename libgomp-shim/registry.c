@@ -36,7 +36,8 @@ GOMP_offload_register_ver (unsigned version, const void *host_table, int type, c
   const struct host_table *table = host_table;
   for (const struct variable *variable = table->variables; variable < table->variables_end; variable++)
     if (variable->size > 0)
-      present_add (&(struct mapping){ EVERY_DEVICE, variable->start, variable->size, "declare", NULL }, false);
+      present_add (&(struct mapping){ EVERY_DEVICE, variable->start, variable->size, "declare", .caller = NULL },
+                   false);
   observe_start ();
   for (const struct variable *variable = table->variables; checking () && variable < table->variables_end; variable++)
     if (variable->size > 0 && type == acc_device_radeon)

@@ -1,10 +1,10 @@
 #include "libgomp-shim/site.h"
 
+#include "common/json-text.h"
 #include "libgomp-shim/libgomp.h"
 #include "libgomp-shim/registry.h"
 #include "libgomp-shim/source.h"
 
-#include <jansson.h>
 #include <pthread.h>
 #include <search.h>
 #include <stdlib.h>
@@ -24,10 +24,17 @@ struct call
   struct site *site;
 };
 
+/* One line may hold several, through a macro or a template.  */
+struct kernel
+{
+  const char *name;
+  struct site *site;
+};
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct call *_Atomic buckets[BUCKET_COUNT];
 static struct site *_Atomic newest;
-static void *sites_by_line;
+static void *sites_by_line, *kernels;
 
 static int
 compare_lines (const void *left, const void *right)
@@ -40,13 +47,12 @@ compare_lines (const void *left, const void *right)
 static char *
 make_label (const struct site *site)
 {
-  json_t *text = json_sprintf ("%s %s", site->location, site->construct);
-  if (!text) /* The file's name is not UTF-8.  */
-    text = json_string (site->construct);
-  char *label = json_dumps (text, JSON_ENCODE_ANY);
+  /* Without -g the location is a symbol, which in C++ may have any length.  */
+  char *plain = shim_format ("%.*s %s", LONGEST_LOCATION, site->location, site->construct);
+  json_t *text = gcn_json_text (plain);
+  char *label = shim_require (json_dumps (text, JSON_ENCODE_ANY));
   json_decref (text);
-  if (!label)
-    shim_fatal ("out of host memory");
+  free (plain);
   return label;
 }
 
@@ -55,7 +61,8 @@ describe (const void *caller, const char *construct, void (*region) (void *))
 {
   struct site *site = shim_allocate (sizeof *site);
   site->construct = construct;
-  site->path = caller ? source_location (caller) : strdup ("?");
+  site->openacc = strncmp (construct, "acc", strlen ("acc")) == 0;
+  site->path = caller ? source_location (caller) : shim_format ("?");
   site->location = basename (site->path);
   site->label = make_label (site);
   if (region)
@@ -72,8 +79,34 @@ discard (struct site *site)
 {
   free ((void *)site->path);
   free ((void *)site->label);
-  free ((void *)site->kernel);
   free (site);
+}
+
+static int
+compare_kernels (const void *left, const void *right)
+{
+  return strcmp (((const struct kernel *)left)->name, ((const struct kernel *)right)->name);
+}
+
+static void
+add_kernel (const char *name, struct site *site)
+{
+  struct kernel *kernel = shim_allocate (sizeof *kernel);
+  *kernel = (struct kernel){ name, site };
+  struct kernel **known = shim_require (tsearch (kernel, &kernels, compare_kernels));
+  (*known)->site = site;
+  if (*known != kernel)
+    free (kernel);
+}
+
+struct site *
+site_of_kernel (const char *kernel)
+{
+  pthread_mutex_lock (&lock);
+  struct kernel **known = tfind (&(struct kernel){ kernel, NULL }, &kernels, compare_kernels);
+  struct site *site = known ? (*known)->site : NULL;
+  pthread_mutex_unlock (&lock);
+  return site;
 }
 
 struct site *
@@ -87,6 +120,7 @@ site_get (const void *caller, const char *construct, void (*region) (void *))
   struct site *site = describe (caller, construct, region);
   struct call *call = shim_allocate (sizeof *call);
   pthread_mutex_lock (&lock);
+  const char *kernel = site->kernel;
   struct site **known = tsearch (site, &sites_by_line, compare_lines);
   if (known && *known != site)
     {
@@ -98,6 +132,8 @@ site_get (const void *caller, const char *construct, void (*region) (void *))
       site->next = newest;
       newest = site;
     }
+  if (kernel)
+    add_kernel (kernel, site);
   *call = (struct call){ *bucket, caller, construct, site };
   *bucket = call;
   pthread_mutex_unlock (&lock);

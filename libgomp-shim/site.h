@@ -1,5 +1,5 @@
-/* site.h - A line of the program that uses a device, with what it has cost so far.  Sites last until exit, and their
-   counters are atomic.  */
+/* site.h - A line of the program that uses a device, with what it has cost so far.  Sites last until exit.  The tallies
+   are the profile's.  */
 #pragma once
 #include "common/shim-hooks.h"
 
@@ -7,12 +7,13 @@
 
 enum
 {
-  EVENT_KINDS = GCN_EVENT_FREE + 1
+  EVENT_KINDS = GCN_EVENT_FREE + 1,
+  LONGEST_LOCATION = 300 /* Of a label, before escaping.  */
 };
 
 struct tally
 {
-  _Atomic uint64_t count, bytes, ns;
+  uint64_t count, bytes, ns;
 };
 
 /* Copies of data that had not changed since it last crossed.  */
@@ -30,8 +31,8 @@ struct site
   const char *location; /* The same without the directory.  */
   const char *label;    /* Location and construct, as a JSON string.  */
   const char *kernel;   /* NULL unless it is a compute construct with a symbol.  */
-  bool has_gcn_code, has_nvidia_code;
-  _Atomic uint64_t calls;
+  bool openacc, has_gcn_code, has_nvidia_code;
+  uint64_t calls;
   const char *_Atomic fallback; /* Why it last ran on the host.  */
   struct tally events[EVENT_KINDS], host;
   struct repeats repeats[EVENT_KINDS];
@@ -40,6 +41,9 @@ struct site
 /* The site of the call that returns to CALLER.  Copies that the compiler made of one line share it.  REGION is the
    body of a compute construct, or NULL.  CALLER is NULL for work whose origin is not known.  */
 struct site *site_get (const void *caller, const char *construct, void (*region) (void *));
+
+/* The site of the compute construct whose body has the symbol KERNEL, or NULL.  */
+struct site *site_of_kernel (const char *kernel);
 
 /* The newest site; the rest follow by NEXT.  */
 struct site *sites_first (void);

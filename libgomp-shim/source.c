@@ -59,12 +59,12 @@ source_location (const void *caller)
   const uintptr_t call = (uintptr_t)caller - 1;
   Dwfl_Module *module = lock_module (call);
   Dwfl_Line *entry = module ? dwfl_module_getsrc (module, call) : NULL;
-  int line = 0, length;
+  int line = 0;
   const char *name = entry ? dwfl_lineinfo (entry, NULL, &line, NULL, NULL, NULL) : NULL;
   char *text;
   GElf_Off offset = 0;
   if (name)
-    length = asprintf (&text, "%s:%d", name, line);
+    text = shim_format ("%s:%d", name, line);
   else
     {
       Dwarf_Addr base = 0;
@@ -73,11 +73,9 @@ source_location (const void *caller)
           name = module ? dwfl_module_info (module, NULL, &base, NULL, NULL, NULL, NULL, NULL) : "";
           offset = call - base;
         }
-      length = asprintf (&text, "%s+%#" PRIx64, name, offset);
+      text = shim_format ("%s+%#" PRIx64, name, offset);
     }
   pthread_mutex_unlock (&lock);
-  if (length < 0)
-    shim_fatal ("out of host memory");
   return text;
 }
 

@@ -2,6 +2,8 @@
 
 #include "common/rank.h"
 
+#include <limits.h>
+#include <stdatomic.h>
 #include <stdio.h>
 
 static struct text
@@ -28,11 +30,21 @@ text_of_time (uint64_t ns)
   return scaled (ns, 1000, (const char *const[]){ "ns", "us", "ms", "s", NULL });
 }
 
+/* MPI_Init and MPI_Finalize change the environment, so the first answer stands.  */
+int
+text_rank (void)
+{
+  static atomic_int rank = INT_MIN;
+  if (rank == INT_MIN)
+    rank = gcn_world_rank ();
+  return rank;
+}
+
 struct text
 text_prefix (void)
 {
   struct text text = { "gcn" };
-  const int rank = gcn_world_rank ();
+  const int rank = text_rank ();
   if (rank >= 0)
     snprintf (text.chars, sizeof text.chars, "gcn[%d]", rank);
   return text;

@@ -1,23 +1,25 @@
 #include "libgomp-shim/timeline.h"
-#include "common/paths.h"
 
-#include "common/rank.h"
+#include "common/paths.h"
 #include "libgomp-shim/libgomp.h"
 #include "libgomp-shim/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 enum
 {
   BUFFER_SIZE = 1 << 16,
-  LONGEST_EVENT = 4096, /* Its label is a file's name, at most 255 characters before escaping, and a construct.  */
+  LONGEST_EVENT = 6 * LONGEST_LOCATION + 512,
+  BACKLOG_SIZE = 64 << 20,
+  BURST_NS = 3000,            /* Between records.  Writing one takes about a twentieth of that.  */
   FIRST_QUEUE_TRACK = 1 << 23 /* Above every thread id.  */
 };
 
@@ -28,21 +30,20 @@ struct queue_track
   uint64_t end_ns;
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static char *path;
 static int fd = -1;
 static pid_t owner;
 static char buffer[BUFFER_SIZE], *next = buffer;
 static struct queue_track *tracks;
 static size_t track_count;
+static struct record *backlog;
+static size_t backlog_count;
 
 static void
 replace_path (char *replacement)
 {
-  if (!replacement)
-    shim_fatal ("out of host memory");
   free (path);
-  path = replacement;
+  path = shim_require (replacement);
 }
 
 void
@@ -63,8 +64,6 @@ open_path (void)
 static void
 flush (void)
 {
-  if (owner != getpid ())
-    fd = -1;
   for (const char *at = buffer; fd >= 0 && at < next;)
     {
       const ssize_t written = write (fd, at, next - at);
@@ -79,10 +78,10 @@ flush (void)
   next = buffer;
 }
 
-static void
-create (void)
+void
+timeline_open (void)
 {
-  const int rank = gcn_world_rank ();
+  const int rank = text_rank ();
   if (rank >= 0)
     replace_path (gcn_tagged_path (path, "rank", rank));
   owner = getpid ();
@@ -99,27 +98,6 @@ create (void)
   next += sprintf (next, "[{\"ph\":\"M\",\"pid\":%d,\"name\":\"process_name\",\"args\":{\"name\":\"%s\"}}", owner,
                    text_prefix ().chars);
   flush ();
-}
-
-void
-timeline_open (void)
-{
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once (&once, create);
-}
-
-void
-timeline_close (void)
-{
-  if (owner != getpid ())
-    return;
-  pthread_mutex_lock (&lock);
-  next = stpcpy (next, "]\n");
-  flush ();
-  if (fd >= 0)
-    fprintf (stderr, "%s: wrote %s, for ui.perfetto.dev\n", text_prefix ().chars, path);
-  fd = -1;
-  pthread_mutex_unlock (&lock);
 }
 
 /* printf would cost several times as much as everything else that the profile does.  */
@@ -140,30 +118,49 @@ put_microseconds (const char *before, uint64_t ns)
 }
 
 static void
-put_slice (const char *category, const char *label, uint32_t track, uint64_t start_ns, uint64_t end_ns)
+make_room (void)
 {
-  put_number (",\n{\"ph\":\"X\",\"pid\":", owner, 1);
-  put_number (",\"tid\":", track, 1);
-  put_microseconds (",\"ts\":", start_ns);
-  put_microseconds (",\"dur\":", end_ns > start_ns ? end_ns - start_ns : 0);
-  next = stpcpy (stpcpy (stpcpy (next, ",\"name\":\""), category), label + 1);
+  if (next > buffer + BUFFER_SIZE - LONGEST_EVENT)
+    flush ();
 }
 
 static void
-finish_event (const char *end)
+put_details (const struct record *record)
 {
-  next = stpcpy (next, end);
-  if (next > buffer + BUFFER_SIZE - LONGEST_EVENT)
-    flush ();
-  pthread_mutex_unlock (&lock);
+  put_number (",\"args\":{\"device\":", libgomp_first_gcn_device () + record->device, 1);
+  if (record->kind == GCN_EVENT_LAUNCH)
+    {
+      put_number (",\"teams\":", record->teams, 1);
+      put_number (",\"threads\":", record->threads, 1);
+    }
+  else if (record->kind != GCN_EVENT_FREE)
+    put_number (",\"bytes\":", record->bytes, 1);
+  *next++ = '}';
 }
 
-void
-timeline_directive (const struct site *site, bool on_host, uint32_t thread, uint64_t start_ns, uint64_t end_ns)
+static void
+put_slice (const struct record *record)
 {
-  pthread_mutex_lock (&lock);
-  put_slice (on_host ? "on the host: " : "", site->label, thread, start_ns, end_ns);
-  finish_event ("}");
+  static const char *const categories[] = {
+    [GCN_EVENT_LAUNCH] = "kernel: ",
+    [GCN_EVENT_TO_DEVICE] = "to device: ",
+    [GCN_EVENT_FROM_DEVICE] = "from device: ",
+    [GCN_EVENT_ON_DEVICE] = "within device: ",
+    [GCN_EVENT_ALLOC] = "allocate: ",
+    [GCN_EVENT_FREE] = "free: ",
+    [RECORD_CALL] = "",
+    [RECORD_END_OF_REGION] = "",
+    [RECORD_HOST_CALL] = "on the host: ",
+  };
+  put_number (",\n{\"ph\":\"X\",\"pid\":", owner, 1);
+  put_number (",\"tid\":", record->track, 1);
+  put_microseconds (",\"ts\":", record->start_ns);
+  put_microseconds (",\"dur\":", record->end_ns - record->start_ns);
+  next = stpcpy (stpcpy (stpcpy (next, ",\"name\":\""), categories[record->kind]), record->site->label + 1);
+  if (record->kind < EVENT_KINDS)
+    put_details (record);
+  *next++ = '}';
+  make_room ();
 }
 
 static void
@@ -172,11 +169,12 @@ name_track (size_t index)
   const struct queue_track *track = &tracks[index];
   next += sprintf (next, ",\n{\"ph\":\"M\",\"pid\":%d,\"tid\":%zu,\"name\":\"thread_name\",\"args\":{\"name\":", owner,
                    FIRST_QUEUE_TRACK + index);
+  const int device = libgomp_first_gcn_device () + track->device;
   if (track->async >= 0)
-    next += sprintf (next, "\"device %d queue %d\"}}", track->device, track->async);
+    next += sprintf (next, "\"device %d queue %d\"}}", device, track->async);
   else
-    next += sprintf (next, "\"device %d %s\"}}", track->device,
-                     track->async == acc_async_noval ? "default queue" : "nowait");
+    next += sprintf (next, "\"device %d %s\"}}", device, track->async == acc_async_noval ? "default queue" : "nowait");
+  make_room ();
 }
 
 static struct queue_track *
@@ -185,42 +183,59 @@ find_track (int device, int async, uint64_t start_ns)
   for (struct queue_track *track = tracks; track < tracks + track_count; track++)
     if (track->device == device && track->async == async && (async != acc_async_sync || track->end_ns <= start_ns))
       return track;
-  struct queue_track *more = reallocarray (tracks, track_count + 1, sizeof *tracks);
-  if (!more)
-    return NULL;
-  tracks = more;
+  tracks = shim_require (reallocarray (tracks, track_count + 1, sizeof *tracks));
   tracks[track_count] = (struct queue_track){ device, async, 0 };
   name_track (track_count);
   return &tracks[track_count++];
 }
 
-void
-timeline_event (const struct site *site, const struct gcn_event *event, uint32_t thread, int async)
+/* Slices of one track may not overlap.  */
+static struct record
+place (struct record record)
 {
-  static const char *const categories[EVENT_KINDS] = {
-    [GCN_EVENT_LAUNCH] = "kernel: ",           [GCN_EVENT_TO_DEVICE] = "to device: ",
-    [GCN_EVENT_FROM_DEVICE] = "from device: ", [GCN_EVENT_ON_DEVICE] = "within device: ",
-    [GCN_EVENT_ALLOC] = "allocate: ",          [GCN_EVENT_FREE] = "free: ",
-  };
-  const int device = libgomp_first_gcn_device () + event->device;
-  pthread_mutex_lock (&lock);
-  struct queue_track *track = event->queue ? find_track (device, async, event->start_ns) : NULL;
-  uint64_t start_ns = event->start_ns;
-  if (track)
+  if (!record.queued)
+    return record;
+  struct queue_track *track = find_track (record.device, record.track, record.start_ns);
+  record.start_ns = MAX (record.start_ns, track->end_ns);
+  record.end_ns = track->end_ns = MAX (record.start_ns, record.end_ns);
+  record.track = (int32_t)(FIRST_QUEUE_TRACK + (track - tracks));
+  return record;
+}
+
+static bool
+backlog_has_room (size_t count)
+{
+  if (!backlog)
     {
-      /* Slices of one track may not overlap.  */
-      start_ns = start_ns > track->end_ns ? start_ns : track->end_ns;
-      track->end_ns = start_ns > event->end_ns ? start_ns : event->end_ns;
-      thread = FIRST_QUEUE_TRACK + (track - tracks);
+      backlog = mmap (NULL, BACKLOG_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+      madvise (backlog, BACKLOG_SIZE, MADV_HUGEPAGE);
     }
-  put_slice (categories[event->kind], site->label, thread, start_ns, event->end_ns);
-  put_number (",\"args\":{\"device\":", device, 1);
-  if (event->kind == GCN_EVENT_LAUNCH)
-    {
-      put_number (",\"teams\":", event->teams, 1);
-      put_number (",\"threads\":", event->threads, 1);
-    }
-  else if (event->kind != GCN_EVENT_FREE)
-    put_number (",\"bytes\":", event->bytes, 1);
-  finish_event ("}}");
+  return backlog != MAP_FAILED && backlog_count + count <= BACKLOG_SIZE / sizeof *backlog;
+}
+
+void
+timeline_add (const struct record *records, size_t count)
+{
+  const bool burst = records[count - 1].end_ns - records[0].end_ns < (count - 1) * BURST_NS;
+  if (burst && backlog_has_room (count))
+    for (size_t i = 0; i < count; i++)
+      backlog[backlog_count++] = place (records[i]);
+  else
+    for (size_t i = 0; i < count; i++)
+      {
+        const struct record placed = place (records[i]);
+        put_slice (&placed);
+      }
+  flush ();
+}
+
+void
+timeline_close (void)
+{
+  for (size_t i = 0; i < backlog_count; i++)
+    put_slice (&backlog[i]);
+  next = stpcpy (next, "]\n");
+  flush ();
+  if (fd >= 0)
+    fprintf (stderr, "%s: wrote %s, for ui.perfetto.dev\n", text_prefix ().chars, path);
 }

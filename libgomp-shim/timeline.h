@@ -1,13 +1,13 @@
-/* timeline.h - Write events in Chrome's trace format, with a track for each host thread and each queue.  Thread-safe.
-   Memory use is constant, as events are written in batches.  */
+/* timeline.h - Write records in Chrome's trace format, with a track for each host thread and each queue.  One thread at
+   a time may use it.  */
 #pragma once
-#include "libgomp-shim/site.h"
+#include "libgomp-shim/journal.h"
 
 void timeline_set_file (const char *path);
 
-/* Create the file, unless that has been done.  Processes that never offload, such as mpirun, leave it alone.  */
+/* Create the file.  Processes that never offload, such as mpirun, leave it alone.  */
 void timeline_open (void);
 void timeline_close (void);
 
-void timeline_directive (const struct site *site, bool on_host, uint32_t thread, uint64_t start_ns, uint64_t end_ns);
-void timeline_event (const struct site *site, const struct gcn_event *event, uint32_t thread, int async);
+/* Records that come faster than they can be written unnoticed wait until the close, in bounded memory.  */
+void timeline_add (const struct record *records, size_t count);

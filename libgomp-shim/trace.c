@@ -34,12 +34,11 @@ void
 trace_event (const struct site *site, const struct gcn_event *event, int async)
 {
   const struct text device = text_of_device (event, async);
-  const bool openacc = site->construct[0] == 'a';
   switch (event->kind)
     {
     case GCN_EVENT_LAUNCH:
       say (site, "launch %s on %s: %u %s x %u %s x 64 lanes", event->kernel, device.chars, event->teams,
-           openacc ? "gangs" : "teams", event->threads, openacc ? "workers" : "threads");
+           site->openacc ? "gangs" : "teams", event->threads, site->openacc ? "workers" : "threads");
       break;
     case GCN_EVENT_TO_DEVICE:
       say (site, "copy %zu bytes to %s (%p -> %p)", event->bytes, device.chars, event->host, event->address);

@@ -1,6 +1,7 @@
 #include "plugin/entry.h"
 #include "plugin/observe.h"
 #include "plugin/rectangle.h"
+#include "plugin/relay.h"
 #include "plugin/report.h"
 
 /* Operations; enough to keep a device busy.  */
@@ -67,6 +68,14 @@ GOMP_OFFLOAD_free (int number, void *address)
   return true;
 }
 
+void
+gcn_plugin_trim (int number)
+{
+  struct gcn_device *device = gcn_entry_device (number);
+  if (device)
+    gcn_memory_trim (&device->memory);
+}
+
 static bool
 copy_blocking (int number, struct gcn_copy *copy, const void *frame)
 {
@@ -126,11 +135,32 @@ GOMP_OFFLOAD_openacc_async_host2dev (int number, void *destination, const void *
   return copy_queued (number, COPY (GCN_TO_DEVICE), stream);
 }
 
+static __thread int download_target = -1;
+
+void
+gcn_plugin_redirect_download (int device)
+{
+  download_target = device;
+}
+
+static bool
+copy_to_other_device (int number, struct gcn_copy *copy, int target_number, struct gcn_stream *stream)
+{
+  struct gcn_device *target = gcn_entry_device (target_number);
+  struct gcn_error err;
+  copy->device = gcn_entry_device (number);
+  return target && copy->device && (gcn_relay (stream, copy, target, &err) || gcn_report (&err));
+}
+
 bool
 GOMP_OFFLOAD_openacc_async_dev2host (int number, void *destination, const void *source, size_t size,
                                      struct gcn_stream *stream)
 {
-  return copy_queued (number, COPY (GCN_FROM_DEVICE), stream);
+  const int target = download_target;
+  download_target = -1;
+  if (target >= 0 && target != number)
+    return copy_to_other_device (number, COPY (GCN_FROM_DEVICE), target, stream);
+  return copy_queued (number, COPY (target < 0 ? GCN_FROM_DEVICE : GCN_ON_DEVICE), stream);
 }
 
 bool

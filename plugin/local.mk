@@ -29,6 +29,7 @@ libgomp_plugin_gcn_la_SOURCES = \
   plugin/queue.c plugin/queue.h \
   plugin/rectangle.c plugin/rectangle.h \
   plugin/region.c plugin/region.h \
+  plugin/relay.c plugin/relay.h \
   plugin/report.c plugin/report.h \
   plugin/rpc-libc.c plugin/rpc-libc.h \
   plugin/rpc-port.c plugin/rpc-port.h \

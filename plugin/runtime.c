@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 struct gcn_runtime gcn_hsa;
-static double ticks_per_nanosecond;
+static double ticks_per_nanosecond, nanoseconds_per_tick;
 static char version[32];
 
 static bool
@@ -69,6 +69,7 @@ gcn_runtime_start (const struct gcn_demand *demand, struct gcn_error *err)
   if (!gcn_hsa_ok (gcn_hsa.system_get_info (HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY, &frequency), "read HSA's clock", err))
     return false;
   ticks_per_nanosecond = (double)frequency / GCN_SECOND;
+  nanoseconds_per_tick = 1 / ticks_per_nanosecond;
 
   uint16_t major = 0, minor = 0;
   gcn_hsa.system_get_info (HSA_SYSTEM_INFO_VERSION_MAJOR, &major);
@@ -103,7 +104,7 @@ gcn_ticks_in (uint64_t duration)
 uint64_t
 gcn_duration_of (uint64_t ticks)
 {
-  return (uint64_t)((double)ticks / ticks_per_nanosecond);
+  return (uint64_t)((double)ticks * nanoseconds_per_tick);
 }
 
 /* Reading HSA's clock is a driver call, so the two clocks are compared only often enough to follow their drift.  */

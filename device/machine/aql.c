@@ -1,5 +1,6 @@
 #include "device/machine/aql.h"
 
+#include "common/stamp.h"
 #include "device/machine/bell.h"
 #include "device/machine/block.h"
 #include "device/machine/interrupt.h"
@@ -103,7 +104,7 @@ stamp (const struct aql_queue *queue, const union aql_packet *packet, bool is_en
   amd_signal_t *signal = as_pointer (packet->kernel.completion_signal.handle);
   if (signal
       && __atomic_load_n (&queue->shared->queue_properties, __ATOMIC_RELAXED) & AMD_QUEUE_PROPERTIES_ENABLE_PROFILING)
-    __atomic_store_n (is_end ? &signal->end_ts : &signal->start_ts, gcn_now (), __ATOMIC_RELAXED);
+    __atomic_store_n (is_end ? &signal->end_ts : &signal->start_ts, gcn_stamp (), __ATOMIC_RELAXED);
 }
 
 /* Kernels read their own packet, so a slot is given back only now.  */

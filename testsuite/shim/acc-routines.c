@@ -95,9 +95,68 @@ copies (void)
   acc_update_self (b, sizeof b);
   for (int i = 0; i < COUNT; i++)
     CHECK (b[i] == (i ? i + 1 : 6));
+  acc_set_device_num (0, acc_device_radeon);
+}
 
+/* The calls return while their queue is held up, and the copies then take their turns in it.  */
+static void
+queued_copies (void)
+{
+  enum
+  {
+    LARGE = 2500000 /* Several pieces on the way between devices.  */
+  };
+  static int source[LARGE], target[LARGE];
+  acc_set_device_num (1, acc_device_radeon);
+  acc_create (target, sizeof target);
+  acc_set_device_num (0, acc_device_radeon);
+  int *on_source = acc_create (source, sizeof source), *block = acc_malloc (sizeof source);
+  for (int i = 0; i < LARGE; i++)
+    source[i] = i;
+  acc_memcpy_to_device (block, source, sizeof source);
+  block_queue (4);
+#pragma acc serial deviceptr(block) async(4)
+  block[0] = -1;
+  acc_memcpy_device_async (on_source, block, sizeof source, 4);
+  acc_set_device_num (1, acc_device_radeon);
+  acc_memcpy_d2d_async (target, source, sizeof source, 1, 0, 4);
+  CHECK (!acc_async_test_device (4, 0) && acc_async_test_all ());
+  acc_set_device_num (0, acc_device_radeon);
+#pragma acc serial deviceptr(on_source) async(4)
+  on_source[LARGE - 1] = -2;
+  open_gate ();
+  acc_wait (4);
+  acc_delete (&gate, sizeof gate);
+  acc_set_device_num (1, acc_device_radeon);
+  acc_copyout (target, sizeof target);
+  for (int i = 0; i < LARGE; i++)
+    CHECK (target[i] == (i ? i : -1));
+  acc_set_device_num (0, acc_device_radeon);
+}
+
+static size_t
+free_memory (int number)
+{
+  return acc_get_property (number, acc_device_radeon, acc_property_free_memory);
+}
+
+/* Device 1 is shut down from another type of device.  Device 0 keeps its data.  */
+static void
+shut_down (void)
+{
+  acc_set_device_num (1, acc_device_radeon);
+  const size_t before = free_memory (1), size = 64 << 20;
+  acc_map_data (a, acc_malloc (size), sizeof a);
+  acc_free (acc_malloc (size));
+  CHECK (acc_is_present (b, sizeof b) && free_memory (1) < before - size / 2);
+  acc_set_device_num (0, acc_device_radeon);
+  acc_set_device_type (acc_device_host);
   acc_shutdown_device (1, acc_device_radeon);
-  CHECK (!acc_is_present (b, sizeof b));
+  CHECK (acc_get_device_type () == acc_device_host && free_memory (1) > before - size / 2);
+  CHECK (acc_get_property (0, acc_device_host, acc_property_shared_memory_support));
+  CHECK (!acc_get_property (0, acc_device_radeon, acc_property_shared_memory_support));
+  acc_init_device (1, acc_device_radeon);
+  CHECK (!acc_is_present (a, sizeof a) && !acc_is_present (b, sizeof b));
   acc_set_device_num (0, acc_device_radeon);
   CHECK (acc_is_present (a, sizeof a));
 }
@@ -134,5 +193,7 @@ main (int argc, char **argv)
   default_queue ();
   other_device ();
   copies ();
+  queued_copies ();
+  shut_down ();
   clauses (argc + 6, 70000);
 }

@@ -75,6 +75,21 @@ copy_in_tasks (int *blocks[DEVICES])
   CHECK (omp_target_memcpy_rect_async (NULL, NULL, 0, 0, NULL, NULL, NULL, NULL, NULL, 0, host, 0, NULL) >= 3);
 }
 
+/* A rectangle too large to pass between devices in one piece.  */
+static void
+copy_rectangle (int *blocks[DEVICES])
+{
+  const size_t shape[] = { COUNT / 1000, 1000 }, volume[] = { shape[0] - 3, 998 }, to[] = { 1, 2 }, from[] = { 2, 0 };
+  for (int i = 0; i < COUNT; i++)
+    values[i] = i;
+  CHECK (omp_target_memcpy (blocks[0], values, sizeof values, 0, 0, 0, host) == 0);
+  omp_target_memset (blocks[3], 0, sizeof values, 3);
+  CHECK (omp_target_memcpy_rect (blocks[3], blocks[0], sizeof (int), 2, volume, to, from, shape, shape, 3, 0) == 0);
+  CHECK (omp_target_memcpy (values, blocks[3], sizeof values, 0, 0, host, 3) == 0);
+  for (size_t i = 0; i < COUNT; i++)
+    CHECK (values[i] == (i / 1000 - 1 < volume[0] && i % 1000 >= 2 ? (int)i + 998 : 0));
+}
+
 static void
 fill (int *block)
 {
@@ -91,7 +106,7 @@ fill (int *block)
 }
 
 static void
-look_up (void)
+look_up (const int *block)
 {
   int small[8] = { 1, 2, 3, 4, 5, 6, 7, 8 }, fifth = 0;
   CHECK (!omp_get_mapped_ptr (small, 1) && omp_get_mapped_ptr (small, host) == small);
@@ -102,10 +117,12 @@ look_up (void)
   }
   CHECK (!omp_target_is_present (small, 1));
   CHECK (omp_target_is_accessible (small, sizeof small, host) && !omp_target_is_accessible (small, sizeof small, 0));
+  CHECK (omp_target_is_accessible (block, sizeof values, 0) && !omp_target_is_accessible (block, sizeof values, 1));
+  CHECK (!omp_target_is_accessible (NULL, 1, host));
   for (int device = 0; device <= host; device++)
     CHECK (omp_get_device_from_uid (omp_get_uid_from_device (device)) == device);
   CHECK (strncmp (omp_get_uid_from_device (0), "GPU-", 4) == 0);
-  CHECK (!omp_get_uid_from_device (host + 1) && omp_get_device_from_uid ("GPU-none") < -1);
+  CHECK (!omp_get_uid_from_device (host + 1) && omp_get_device_from_uid ("GPU-none") == omp_invalid_device);
 }
 
 int
@@ -118,6 +135,7 @@ main (void)
     CHECK ((blocks[device] = omp_target_alloc (sizeof values, device)));
   pass_along (blocks);
   copy_in_tasks (blocks);
+  copy_rectangle (blocks);
   fill (blocks[2]);
-  look_up ();
+  look_up (blocks[0]);
 }

@@ -6,6 +6,8 @@ program routines
   implicit none
   type holder
     real, pointer :: values(:)
+    logical, allocatable :: mask(:, :)
+    character(2), pointer :: names(:)
   end type
   real, target :: a(100), b(100)
   type(holder) :: h
@@ -28,13 +30,21 @@ program routines
   if (.not. c_associated(omp_get_mapped_ptr(c_loc(b), 0), acc_deviceptr(b))) stop 4
 
   h%values => b
+  allocate (h%names(2), source="ab")
+  allocate (h%mask(2, 3), source=.true.)
   call acc_copyin(h)
+  call acc_copyin(h%mask)
+  call acc_copyin(h%names, 4)
   call acc_attach(h%values)
+  call acc_attach(h%mask)
+  call acc_attach_async(h%names, 2)
+  call acc_wait(2)
   !$acc serial present(h) copyout(on_device)
-  on_device = acc_on_device(acc_device_radeon)
+  on_device = acc_on_device(acc_device_radeon) .and. h%mask(2, 3) .and. h%names(2)(2:2) == "b"
   h%values(2) = h%values(2) + h%values(100)
   !$acc end serial
   call acc_detach(h%values)
+  call acc_detach_finalize(h%mask)
 
   call acc_set_device_num(1, acc_device_radeon)
   a = 0
@@ -48,6 +58,8 @@ program routines
   if (omp_target_memcpy_async(c_loc(a), block, 12_c_size_t, 0_c_size_t, 0_c_size_t, 2, 0, 0) /= 0) stop 6
   if (any(a(1:3) /= [0, 0, 3])) stop 7
   if (omp_get_device_from_uid(omp_get_uid_from_device(1)) /= 1) stop 8
+  if (omp_get_device_from_uid("none") /= omp_invalid_device) stop 9
+  if (acc_get_property(0, acc_device_host, acc_property_shared_memory_support) == 0) stop 10
 
   call acc_copyin(a(1:10))
   if (command_argument_count() > 0) call acc_copyin(a(5:20))
