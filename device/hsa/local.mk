@@ -4,6 +4,7 @@ noinst_LTLIBRARIES += libmachine.la
 libmachine_la_SOURCES = \
   device/check/check.h \
   device/check/instrument.c device/check/instrument.h \
+  device/check/propagate.c device/check/propagate.h \
   device/check/place.c \
   device/check/races.c \
   device/check/undefined.c \
