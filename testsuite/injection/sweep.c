@@ -39,6 +39,7 @@ static struct trial
 static const struct kind *kind;
 static const struct layer *layer;
 static atomic_bool exiting;
+static __thread bool exiting_here;
 
 bool
 trouble_is_due (const char *what)
@@ -54,6 +55,7 @@ end_trial (int status)
 {
   while (atomic_exchange (&exiting, true))
     pause ();
+  exiting_here = true;
   exit (status);
 }
 
@@ -129,6 +131,23 @@ exit_elsewhere (const char *function, const uint64_t *arguments, uint64_t *resul
 /* NOLINTEND(readability-non-const-parameter) */
 
 static void
+stay_unless_first (void *unused)
+{
+  (void)unused;
+  while (exiting && !exiting_here)
+    pause ();
+}
+
+/* libgomp calls exit in a thread that goes on offloading after another has finalised the device, and before glibc 2.41
+   two threads in exit corrupt its list of handlers.  */
+static void
+forbid_second_exit (void)
+{
+  extern int __cxa_thread_atexit_impl (void (*) (void *), void *, void *);
+  __cxa_thread_atexit_impl (stay_unless_first, NULL, &exiting);
+}
+
+static void
 delay_copies (void)
 {
   layer->delay_copies (2000);
@@ -175,18 +194,18 @@ pass_checkpoint (void)
 
 /* clang-format off */
 static const struct kind kinds[] = {
-  { "call",        refuse_call,    NULL,              false, true,  EXIT_FAILURE,        "gomp-gcn: " },
-  { "calls",       refuse_call,    NULL,              true,  true,  EXIT_FAILURE,        "gomp-gcn: " },
-  { "allocation",  NULL,           watch_allocations, false, true,  EXIT_FAILURE,        "gcn: " },
-  { "allocations", NULL,           watch_allocations, true,  true,  EXIT_FAILURE,        "gcn: " },
-  { "memory",      NULL,           limit_memory,      false, true,  EXIT_FAILURE,        "gomp-gcn: " },
-  { "copy",        spoil_copy,     NULL,              false, false, EXIT_FAILURE,        "failed to copy" },
-  { "late-copy",   spoil_copy,     delay_copies,      false, false, EXIT_FAILURE,        "failed to copy" },
-  { "packet",      spoil_packet,   NULL,              false, false, SIGNALLED (SIGABRT), "in flight: " },
-  { "signals",     NULL,           start_signals,     false, true,  NO_STATUS,           "" },
-  { "terminate",   terminate,      NULL,              false, false, SIGNALLED (SIGTERM), "" },
-  { "exit",        NULL,           NULL,              false, false, EXIT_ASKED,          "" },
-  { "other-exit",  exit_elsewhere, NULL,              false, true,  EXIT_ASKED,          "" },
+  { "call",        refuse_call,    NULL,               false, true,  EXIT_FAILURE,        "gomp-gcn: " },
+  { "calls",       refuse_call,    NULL,               true,  true,  EXIT_FAILURE,        "gomp-gcn: " },
+  { "allocation",  NULL,           watch_allocations,  false, true,  EXIT_FAILURE,        "gcn: " },
+  { "allocations", NULL,           watch_allocations,  true,  true,  EXIT_FAILURE,        "gcn: " },
+  { "memory",      NULL,           limit_memory,       false, true,  EXIT_FAILURE,        "gomp-gcn: " },
+  { "copy",        spoil_copy,     NULL,               false, false, EXIT_FAILURE,        "failed to copy" },
+  { "late-copy",   spoil_copy,     delay_copies,       false, false, EXIT_FAILURE,        "failed to copy" },
+  { "packet",      spoil_packet,   NULL,               false, false, SIGNALLED (SIGABRT), "in flight: " },
+  { "signals",     NULL,           start_signals,      false, true,  NO_STATUS,           "" },
+  { "terminate",   terminate,      NULL,               false, false, SIGNALLED (SIGTERM), "" },
+  { "exit",        NULL,           NULL,               false, false, EXIT_ASKED,          "" },
+  { "other-exit",  exit_elsewhere, forbid_second_exit, false, true,  EXIT_ASKED,          "" },
 };
 /* clang-format on */
 
@@ -217,14 +236,6 @@ run_trial (char *output, size_t size)
   return WIFEXITED (status) ? WEXITSTATUS (status) : SIGNALLED (WTERMSIG (status));
 }
 
-/* libgomp stops a thread that goes on offloading after another has finalised the device.  */
-static bool
-ended_well (int status, const char *output)
-{
-  return (status == kind->status && strstr (output, kind->message))
-         || (kind->hook == exit_elsewhere && status == EXIT_FAILURE && strstr (output, "libgomp: "));
-}
-
 int
 main (int argc, char **argv)
 {
@@ -245,7 +256,7 @@ main (int argc, char **argv)
       troubled = trial->chances > turn;
       if (status == EXIT_SUCCESS && (kind->may_succeed || !troubled))
         right += troubled;
-      else if (troubled && ended_well (status, output))
+      else if (troubled && status == kind->status && strstr (output, kind->message))
         ended++;
       else
         bad += printf ("turn %u, at %s: status %d\n%s", turn, trial->place, status, output) > 0;
