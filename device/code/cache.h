@@ -1,6 +1,7 @@
 /* cache.h - The lifted blocks of one address space.  Look-ups take no lock; what they return stays valid until the
    caller's grace_leave.  */
 #pragma once
+#include "device/ir/nest.h"
 #include "device/ir/shape.h"
 #include "device/lift/lift.h"
 #include "device/space/space.h"
@@ -12,7 +13,8 @@ struct code
 {
   _Atomic (struct code *) next_in_bucket;
   uint64_t location;
-  _Atomic (ir_native *) native; /* A region that starts here.  */
+  _Atomic (ir_native *) native;              /* A region that starts here.  */
+  _Atomic (const struct ir_nest *) nests[2]; /* Those that start here, with one lane and with several.  */
   struct ir_block *block;
 
   /* The profile.  Updates race and may be lost.  */
@@ -22,8 +24,9 @@ struct code
   /* Under the cache's lock.  */
   struct ir_shape *seen; /* What the registers had in common each time a region was made from here.  */
   uint32_t region_nodes; /* The size of the region that starts here, compiled or not.  */
+  uint64_t first_run;    /* Orders the blocks that have run.  */
   struct code *next_stale;
-  bool stale;
+  bool stale, makes_no_nest;
 
   uint8_t bytes[]; /* What the block was lifted from.  */
 };

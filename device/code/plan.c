@@ -1,42 +1,63 @@
 #include "device/code/plan.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 enum
 {
-  NO_CALLER = -1,
-  MAX_CALL_DEPTH = 4,
-  MAX_NODES = 4000,
-  MAX_UNPROFILED_NODES = 300,
-  MAX_LOOKAHEAD_NODES = 400,
   /* Going into a larger region by way of the dispatcher costs little, and compiling it again would cost much.  */
   MAX_REPEATED_NODES = 600,
   /* A block that has run less often than this is left to the interpreter.  */
   WARM_RUNS = 8
 };
 
-/* Which blocks to take.  */
-enum appetite
+static const struct
 {
-  WARM,
-  UNCOMPILED,
-  ANY
+  uint32_t steps, nodes, call_depth;
+} limits[] = {
+  [PLAN_WARM] = { 512, 4000, 4 },
+  [PLAN_UNCOMPILED] = { 512, 300, 4 },
+  [PLAN_SCALAR] = { 1536, 40000, PLAN_MAX_NEST_DEPTH },
+  [PLAN_LOOKAHEAD] = { PLAN_MAX_STEPS, 400, PLAN_MAX_NEST_DEPTH },
 };
 
 struct planner
 {
   struct code_cache *cache;
   struct plan *plan;
-  enum appetite appetite;
+  enum plan_appetite appetite;
   int32_t nodes_left;
 };
+
+/* The vectors of a callee may be no more than its saved registers; the compiler finds out.  */
+static bool
+may_be_scalar (const struct ir_block *block, bool in_callee)
+{
+  for (const struct ir_node *node = block->nodes; node < block->nodes + block->node_count; node++)
+    if (!ir_nest_admits (node) || (node->vector && !in_callee))
+      return false;
+  return block->event == IR_CONTINUE && (block->exit != IR_INDIRECT || block->linkage != IR_LOCAL);
+}
+
+/* Waves must come to the head of a nest through the dispatcher.  */
+static bool
+is_wanted (const struct code *code, enum plan_appetite appetite, bool in_callee)
+{
+  switch (appetite)
+    {
+    case PLAN_WARM:
+      return code->runs >= WARM_RUNS && code->region_nodes <= MAX_REPEATED_NODES && !code->nests[false];
+    case PLAN_UNCOMPILED:
+      return !code->native;
+    case PLAN_SCALAR:
+      return code->first_run && (in_callee || !code->makes_no_nest) && may_be_scalar (code->block, in_callee);
+    default:
+      return true;
+    }
+}
 
 static uint32_t
 call_depth (const struct plan *plan, int32_t caller)
 {
   uint32_t depth = 0;
-  for (; caller != NO_CALLER; caller = plan->steps[caller].caller)
+  for (; caller != PLAN_NO_CALLER; caller = plan->steps[caller].caller)
     depth++;
   return depth;
 }
@@ -49,11 +70,12 @@ step_for (struct planner *p, uint64_t location, int16_t caller)
     if (plan->steps[i].code->location == location && plan->steps[i].caller == caller)
       return (int16_t)i;
 
-  if (plan->count == PLAN_MAX_STEPS || p->nodes_left < 0 || call_depth (plan, caller) > MAX_CALL_DEPTH)
+  if (plan->count >= limits[p->appetite].steps || p->nodes_left < 0
+      || call_depth (plan, caller) > limits[p->appetite].call_depth)
     return IR_LEAVE;
-  struct code *code = p->appetite == WARM ? code_find (p->cache, location) : code_get (p->cache, location);
-  if (!code || (p->appetite == WARM && (code->runs < WARM_RUNS || code->region_nodes > MAX_REPEATED_NODES))
-      || (p->appetite == UNCOMPILED && code->native))
+  const bool profiled = p->appetite == PLAN_WARM || p->appetite == PLAN_SCALAR;
+  struct code *code = profiled ? code_find (p->cache, location) : code_get (p->cache, location);
+  if (!code || !is_wanted (code, p->appetite, caller != PLAN_NO_CALLER))
     return IR_LEAVE;
   p->nodes_left -= code->block->node_count;
   plan->steps[plan->count] = (struct plan_step){ code, caller, { IR_LEAVE, IR_LEAVE } };
@@ -67,10 +89,12 @@ follow (struct planner *p, int16_t index)
   const struct ir_block *block = step->code->block;
   const uint64_t address = ir_location_address (step->code->location);
   const int16_t caller = (int16_t)(block->linkage == IR_CALL ? index : step->caller);
-  if (block->event != IR_CONTINUE || (p->appetite == ANY && block->exit == IR_INDIRECT))
+  const bool looking_ahead = p->appetite == PLAN_LOOKAHEAD;
+  const bool pauses = looking_ahead && index >= (int32_t)p->plan->compiled && block->event == IR_BARRIER;
+  if ((block->event != IR_CONTINUE && !pauses) || (looking_ahead && block->exit == IR_INDIRECT))
     return;
 
-  if (block->linkage == IR_RETURN && caller != NO_CALLER)
+  if (block->linkage == IR_RETURN && caller != PLAN_NO_CALLER)
     {
       const struct plan_step *call = &p->plan->steps[caller];
       const uint64_t after_call = ir_location_address (call->code->location) + call->code->block->code_size;
@@ -83,9 +107,8 @@ follow (struct planner *p, int16_t index)
       step->next[k] = step_for (p, address + block->target[k], caller);
 }
 
-/* If the head is in a loop, drop what comes after the loop.  It is colder, and would only delay the result.  */
-static void
-keep_loop (struct plan *plan)
+bool
+plan_keep_loop (struct plan *plan)
 {
   bool in_loop[PLAN_MAX_STEPS] = { false };
   for (bool grew = true; grew;)
@@ -100,7 +123,7 @@ keep_loop (struct plan *plan)
           }
     }
   if (!in_loop[0])
-    return;
+    return false;
 
   int16_t moved_to[PLAN_MAX_STEPS];
   uint32_t kept = 0;
@@ -117,60 +140,46 @@ keep_loop (struct plan *plan)
       for (size_t k = 0; k < 2; k++)
         if (step->next[k] != IR_LEAVE)
           step->next[k] = moved_to[step->next[k]];
-      if (step->caller != NO_CALLER)
+      if (step->caller != PLAN_NO_CALLER)
         step->caller = moved_to[step->caller];
     }
+  return true;
 }
 
-static void
-grow (struct code_cache *cache, struct plan *plan, enum appetite appetite, int32_t nodes)
+bool
+plan_begin (struct plan *plan, struct code *head, enum plan_appetite appetite)
 {
-  struct planner p = { cache, plan, appetite, nodes };
+  plan->steps[0] = (struct plan_step){ head, PLAN_NO_CALLER, { IR_LEAVE, IR_LEAVE } };
+  plan->count = 1;
+  return is_wanted (head, appetite, false);
+}
+
+void
+plan_grow (struct code_cache *cache, struct plan *plan, enum plan_appetite appetite)
+{
+  struct planner p = { cache, plan, appetite, (int32_t)limits[appetite].nodes };
   for (uint32_t i = 0; i < plan->count; i++)
     follow (&p, (int16_t)i);
 }
 
 void
+plan_end (struct code_cache *cache, struct plan *plan)
+{
+  plan->compiled = plan->count;
+  plan_grow (cache, plan, PLAN_LOOKAHEAD);
+}
+
+void
 plan_region (struct code_cache *cache, struct code *head, bool unprofiled, struct plan *plan)
 {
-  plan->steps[0] = (struct plan_step){ head, NO_CALLER, { IR_LEAVE, IR_LEAVE } };
-  plan->count = 1;
-  grow (cache, plan, unprofiled ? UNCOMPILED : WARM, unprofiled ? MAX_UNPROFILED_NODES : MAX_NODES);
+  const enum plan_appetite appetite = unprofiled ? PLAN_UNCOMPILED : PLAN_WARM;
+  plan_begin (plan, head, appetite);
+  plan_grow (cache, plan, appetite);
+  /* What comes after a loop is colder, and would only delay the result.  */
   if (!unprofiled)
-    keep_loop (plan);
-  plan->compiled = plan->count;
+    plan_keep_loop (plan);
   head->region_nodes = 0;
   for (uint32_t i = 0; i < plan->count; i++)
     head->region_nodes += plan->steps[i].code->block->node_count;
-  grow (cache, plan, ANY, MAX_LOOKAHEAD_NODES);
-}
-
-struct ir_region *
-plan_serialize (const struct plan *plan)
-{
-  const size_t header_size = sizeof (struct ir_region) + plan->count * sizeof (struct ir_step);
-  size_t size = header_size;
-  for (uint32_t i = 0; i < plan->count; i++)
-    size += ir_block_size (plan->steps[i].code->block);
-  struct ir_region *region = malloc (size);
-  if (!region)
-    return NULL;
-
-  const struct code *head = plan->steps[0].code;
-  region->size = header_size;
-  region->step_count = plan->compiled;
-  region->known_count = plan->count;
-  memcpy (region->assumed, head->seen, sizeof region->assumed);
-  for (uint32_t i = 0; i < plan->count; i++)
-    {
-      const struct plan_step *step = &plan->steps[i];
-      region->steps[i]
-          = (struct ir_step){ .location = (int64_t)(step->code->location - ir_location_address (head->location)),
-                              .block = region->size,
-                              .next = { step->next[0], step->next[1] } };
-      memcpy ((uint8_t *)region + region->size, step->code->block, ir_block_size (step->code->block));
-      region->size += ir_block_size (step->code->block);
-    }
-  ir_keep_address_shapes (region);
-  return region;
+  plan_end (cache, plan);
 }

@@ -14,6 +14,7 @@ enum
   BLOCK_COST = 6,
   VECTOR_NODE_COST = 8,
   MIN_HOT_RUNS = 16,
+  EAGER_RUNS = 3,
   TOLERATED_DECLINES = 16,
   /* A region that fails to compile stays interpreted.  After this many, the compiler is taken to be broken.  */
   TOLERATED_FAILURES = 2
@@ -25,7 +26,8 @@ struct translation
   struct translation *next;
   struct ir_region *request; /* Until a compiler takes it.  */
   struct jit_code code;
-  struct code *head;
+  struct code *head, *cause; /* The block that grew hot, which is a member.  */
+  uint32_t lanes;            /* Of a nest.  */
   uint32_t compiled_count, member_count;
   struct code *members[]; /* In the order of the plan.  */
 };
@@ -41,7 +43,8 @@ struct tier
   pthread_t thread;
   pthread_cond_t wanted;
   uint32_t failures;
-  bool gcn_thread_started, stopping, broken;
+  uint64_t blocks_run;
+  bool thread_started, stopping, broken;
   struct plan plan;
 };
 
@@ -71,33 +74,6 @@ free_translation (void *object)
   free (translation);
 }
 
-/* Move the translations that hold stale code or start at HEAD to a list of their own.  */
-static struct translation *
-unlink_translations (struct tier *tier, const struct code *head)
-{
-  struct translation *unlinked = NULL;
-  for (struct translation **link = &tier->translations, *translation; (translation = *link);)
-    {
-      bool outdated = head && translation->head == head;
-      for (uint32_t i = 0; !head && i < translation->member_count; i++)
-        outdated |= translation->members[i]->stale;
-      if (!outdated)
-        {
-          link = &translation->next;
-          continue;
-        }
-      translation->head->native = NULL;
-      translation->head->region_nodes = 0;
-      restart_members (translation);
-      if (tier->in_hand == translation)
-        tier->in_hand = NULL;
-      *link = translation->next;
-      translation->next = unlinked;
-      unlinked = translation;
-    }
-  return unlinked;
-}
-
 static void
 free_translations (void *list)
 {
@@ -106,6 +82,70 @@ free_translations (void *list)
       next = translation->next;
       free_translation (translation);
     }
+}
+
+/* Whether OLD is out of date, now that there is SUBJECT.  */
+typedef bool outdated_test (const struct translation *old, const void *subject);
+
+static bool
+holds_stale_code (const struct translation *old, __attribute__ ((unused)) const void *subject)
+{
+  for (uint32_t i = 0; i < old->member_count; i++)
+    if (old->members[i]->stale)
+      return true;
+  return false;
+}
+
+static bool
+is_region_from (const struct translation *old, const void *head)
+{
+  return old->head == head && !old->lanes;
+}
+
+/* Waves must come to the head of a nest through the dispatcher, so no other region may pass through it.  Those that
+   wait to be compiled for parts of it may never be needed.  */
+static bool
+gives_way_to (const struct translation *old, const void *subject)
+{
+  const struct translation *nest = subject;
+  for (uint32_t i = 1; !old->lanes && i < old->compiled_count; i++)
+    if (old->members[i] == nest->head)
+      return true;
+  for (uint32_t i = 0; !old->lanes && old->request && i < nest->compiled_count; i++)
+    if (nest->members[i] == old->head)
+      return true;
+  return old != nest && old->code.entry && old->head == nest->head && old->lanes
+         && (old->lanes > 1) == (nest->lanes > 1);
+}
+
+static void
+retire (struct tier *tier, outdated_test *is_outdated, const void *subject)
+{
+  struct translation *retired = NULL;
+  for (struct translation **link = &tier->translations, *translation; (translation = *link);)
+    {
+      struct code *head = translation->head;
+      if (!is_outdated (translation, subject))
+        {
+          link = &translation->next;
+          continue;
+        }
+      if (!translation->lanes)
+        {
+          head->native = NULL;
+          head->region_nodes = 0;
+          restart_members (translation);
+        }
+      else if (head->nests[translation->lanes > 1] == translation->code.entry)
+        head->nests[translation->lanes > 1] = NULL;
+      if (tier->in_hand == translation)
+        tier->in_hand = NULL;
+      *link = translation->next;
+      translation->next = retired;
+      retired = translation;
+    }
+  if (retired)
+    grace_defer (free_translations, retired);
 }
 
 static bool
@@ -122,32 +162,25 @@ note_shapes (struct code *head, const struct ir_state *state)
   return true;
 }
 
-/* Plan a region from HEAD, in place of any that it has.  NULL if memory ran out.  */
+/* Of the plan in hand.  NULL if memory ran out.  */
 static struct translation *
-want (struct tier *tier, struct code *head, const struct ir_state *state)
+add_translation (struct tier *tier, uint32_t lanes)
 {
-  struct translation *replaced = unlink_translations (tier, head);
-  if (replaced)
-    grace_defer (free_translations, replaced);
-  head->declines = 0;
-  if (!note_shapes (head, state))
-    return NULL;
-
   const struct plan *plan = &tier->plan;
-  plan_region (tier->cache, head, tier->engine == TIER_JIT, &tier->plan);
   struct translation *translation = calloc (1, sizeof *translation + plan->count * sizeof (struct code *));
-  if (!translation || !(translation->request = plan_serialize (plan)))
+  if (!translation || !(translation->request = plan_serialize (tier->cache, plan, lanes)))
     {
       free (translation);
       return NULL;
     }
-  translation->head = head;
+  translation->head = translation->cause = plan->steps[0].code;
+  translation->lanes = lanes;
   translation->compiled_count = plan->compiled;
   translation->member_count = plan->count;
   for (uint32_t i = 0; i < plan->count; i++)
     {
       translation->members[i] = plan->steps[i].code;
-      if (i < plan->compiled)
+      if (i < plan->compiled && !lanes)
         plan->steps[i].code->hot_at = UINT64_MAX;
     }
   translation->next = tier->translations;
@@ -155,12 +188,47 @@ want (struct tier *tier, struct code *head, const struct ir_state *state)
   return translation;
 }
 
-static void
-install (struct translation *translation, struct jit_code code)
+/* Plan a region from HEAD, in place of any that it has.  NULL if memory ran out.  */
+static struct translation *
+want (struct tier *tier, struct code *head, const struct ir_state *state)
 {
+  retire (tier, is_region_from, head);
+  head->declines = 0;
+  if (!note_shapes (head, state))
+    return NULL;
+  plan_region (tier->cache, head, tier->engine == TIER_JIT, &tier->plan);
+  return add_translation (tier, 0);
+}
+
+static void
+install (struct tier *tier, struct translation *translation, struct jit_code code)
+{
+  const struct ir_nest *nest = code.entry;
   translation->code = code;
-  translation->head->native = code.entry;
-  restart_members (translation);
+  if (!translation->lanes)
+    {
+      translation->head->native = code.entry;
+      restart_members (translation);
+    }
+  else if (nest->lanes)
+    {
+      translation->head->nests[nest->lanes > 1] = nest;
+      retire (tier, gives_way_to, translation);
+    }
+  else if (translation->lanes == 1)
+    translation->head->makes_no_nest = true;
+}
+
+static bool
+compile_now (struct tier *tier, struct translation *translation, struct gcn_error *err)
+{
+  struct jit_code compiled;
+  if (!jit_compile (tier->client, translation->request, &compiled, err))
+    return false;
+  free (translation->request);
+  translation->request = NULL;
+  install (tier, translation, compiled);
+  return true;
 }
 
 static struct translation *
@@ -170,8 +238,12 @@ most_wanted (const struct tier *tier)
   uint64_t best_heat = 0;
   for (struct translation *translation = tier->translations; translation; translation = translation->next)
     {
-      const struct code *head = translation->head;
-      const uint64_t heat = translation->request ? 1 + head->runs * 16 / runs_until_hot (head) : 0;
+      /* A nest comes straight after the region that was wanted with it.  */
+      const struct code *cause = translation->cause;
+      const uint64_t heat = !translation->request ? 0
+                            : translation->lanes > 1 || translation->head->nests[false]
+                                ? UINT64_MAX
+                                : (1 + cause->runs * 16 / runs_until_hot (cause)) * 2 + !translation->lanes;
       if (heat > best_heat)
         {
           best = translation;
@@ -179,6 +251,14 @@ most_wanted (const struct tier *tier)
         }
     }
   return best;
+}
+
+static void
+report_failure (struct tier *tier, const struct gcn_error *err)
+{
+  tier->broken = ++tier->failures > TOLERATED_FAILURES;
+  if (!tier->stopping && tier->failures == 1)
+    fprintf (stderr, "softgcn: %s; some code goes on in the interpreter, which is much slower\n", err->message);
 }
 
 static void *
@@ -204,37 +284,94 @@ compile_in_background (void *argument)
       free (request);
 
       pthread_mutex_lock (lock);
-      tier->broken = !compiled && ++tier->failures > TOLERATED_FAILURES;
       if (compiled && tier->in_hand)
-        install (tier->in_hand, code);
+        install (tier, tier->in_hand, code);
       else if (compiled)
         jit_code_free (&code);
-      else if (!tier->stopping && tier->failures == 1)
-        fprintf (stderr, "softgcn: %s; some code goes on in the interpreter, which is much slower\n", err.message);
+      else
+        report_failure (tier, &err);
     }
   pthread_mutex_unlock (lock);
   return NULL;
 }
 
 static void
-want_in_background (struct tier *tier, struct code *head, const struct ir_state *state)
+wake_compiler (struct tier *tier)
 {
-  head->hot_at = UINT64_MAX;
-  if (head->stale || tier->broken || !want (tier, head, state))
-    return;
-  if (!tier->gcn_thread_started)
-    tier->gcn_thread_started = gcn_thread_start (&tier->thread, "softgcn-jit", compile_in_background, tier) == 0;
+  if (!tier->thread_started)
+    tier->thread_started = gcn_thread_start (&tier->thread, "softgcn-jit", compile_in_background, tier) == 0;
   pthread_cond_signal (&tier->wanted);
 }
 
+static void
+want_in_background (struct tier *tier, struct code *head, const struct ir_state *state)
+{
+  head->hot_at = UINT64_MAX;
+  if (!head->stale && !tier->broken && want (tier, head, state))
+    wake_compiler (tier);
+}
+
+/* With PORT, the nest may start further out than CODE.  */
+static void
+want_nest (struct tier *tier, struct code *code, const struct ir_port *port, uint32_t lanes)
+{
+  const bool eager = tier->engine == TIER_NESTS;
+  if (code->stale || tier->broken
+      || !(port ? plan_nest (tier->cache, code, port, eager, &tier->plan)
+                : plan_nest_from (tier->cache, code, &tier->plan)))
+    return;
+  const struct code *head = tier->plan.steps[0].code;
+  for (const struct translation *old = tier->translations; old; old = old->next)
+    if (old->head == head && old->lanes >= lanes && (old->lanes > 1) == (lanes > 1)
+        && old->compiled_count >= tier->plan.compiled)
+      return;
+  struct translation *translation = add_translation (tier, lanes);
+  for (uint32_t i = 0; translation && i < translation->compiled_count; i++)
+    if (translation->members[i] == code)
+      translation->cause = code;
+  struct gcn_error err;
+  if (translation && !eager)
+    wake_compiler (tier);
+  else if (translation && !compile_now (tier, translation, &err))
+    report_failure (tier, &err);
+}
+
 void
-tier_heated (struct tier *tier, struct code *code, const struct ir_state *state)
+tier_want_nest (struct tier *tier, struct code *code, const struct ir_port *port, uint32_t lanes)
 {
   pthread_mutex_lock (&tier->cache->lock);
+  want_nest (tier, code, port, lanes);
+  pthread_mutex_unlock (&tier->cache->lock);
+}
+
+static bool
+is_in_nest (const struct tier *tier, const struct code *code)
+{
+  for (const struct translation *nest = tier->translations; nest; nest = nest->next)
+    for (uint32_t i = 0; nest->lanes && !nest->head->makes_no_nest && i < nest->compiled_count; i++)
+      if (nest->members[i] == code)
+        return true;
+  return false;
+}
+
+void
+tier_heated (struct tier *tier, struct code *code, const struct ir_state *state, const struct ir_port *port)
+{
+  const bool eager = tier->engine == TIER_NESTS;
+  pthread_mutex_lock (&tier->cache->lock);
+  if (!code->first_run)
+    code->first_run = ++tier->blocks_run;
   if (code->hot_at == 0)
-    code->hot_at = runs_until_hot (code);
+    code->hot_at = eager ? EAGER_RUNS * (uint64_t)IR_NEST_MAX_LANES : runs_until_hot (code);
   else if (code->runs >= code->hot_at)
-    want_in_background (tier, code, state);
+    {
+      if (eager)
+        code->hot_at = 4 * code->runs;
+      else
+        want_in_background (tier, code, state);
+      if (ir_has_lane_ids (state) && !is_in_nest (tier, code))
+        want_nest (tier, code, port, 1);
+    }
   pthread_mutex_unlock (&tier->cache->lock);
 }
 
@@ -258,15 +395,7 @@ tier_compile_now (struct tier *tier, struct code *code, const struct ir_state *s
   if (!code->native && !code->stale)
     {
       struct translation *translation = want (tier, code, state);
-      struct jit_code compiled = { 0 };
-      ok = translation ? jit_compile (tier->client, translation->request, &compiled, err)
-                       : gcn_fail (err, "the host is out of memory");
-      if (translation && ok)
-        {
-          free (translation->request);
-          translation->request = NULL;
-          install (translation, compiled);
-        }
+      ok = translation ? compile_now (tier, translation, err) : gcn_fail (err, "the host is out of memory");
     }
   pthread_mutex_unlock (&tier->cache->lock);
   return ok;
@@ -281,7 +410,7 @@ tier_code_changed (struct tier *tier)
   struct code *stale = code_remove_stale (tier->cache);
   if (stale)
     {
-      grace_defer (free_translations, unlink_translations (tier, NULL));
+      retire (tier, holds_stale_code, NULL);
       grace_defer (code_free_stale, stale);
     }
   pthread_mutex_unlock (&tier->cache->lock);
@@ -313,7 +442,7 @@ tier_destroy (struct tier *tier)
   pthread_cond_signal (&tier->wanted);
   pthread_mutex_unlock (&tier->cache->lock);
   jit_client_interrupt (tier->client);
-  if (tier->gcn_thread_started)
+  if (tier->thread_started)
     pthread_join (tier->thread, NULL);
 
   jit_client_destroy (tier->client);

@@ -6,8 +6,9 @@
 enum tier_engine
 {
   TIER_INTERP,
-  TIER_JIT,   /* Compile everything before it runs.  */
-  TIER_TIERED /* Interpret, and compile hot code in the background.  */
+  TIER_JIT,    /* Compile everything before it runs.  */
+  TIER_TIERED, /* Interpret, and compile hot code in the background.  */
+  TIER_NESTS   /* Interpret, and make a nest of each loop as soon as it is seen.  */
 };
 
 struct tier;
@@ -43,9 +44,13 @@ tier_is_hot (const struct code *code)
 }
 
 /* In these, STATE is that of a wave that is about to run CODE.  */
-void tier_heated (struct tier *tier, struct code *code, const struct ir_state *state);
+void tier_heated (struct tier *tier, struct code *code, const struct ir_state *state, const struct ir_port *port);
 void tier_declined (struct tier *tier, struct code *code, const struct ir_state *state);
 bool tier_compile_now (struct tier *tier, struct code *code, const struct ir_state *state, struct gcn_error *err);
+
+/* Have a nest with LANES made from CODE, unless one as complete exists.  With the PORT of a wave that is there, it may
+   start further out.  */
+void tier_want_nest (struct tier *tier, struct code *code, const struct ir_port *port, uint32_t lanes);
 
 /* Forget the blocks whose bytes have changed, and the regions that hold them.  */
 void tier_code_changed (struct tier *tier);

@@ -100,6 +100,7 @@ start_group (struct executor *executor, uint64_t index)
       wave->location
           = kernel_start_wave (kernel, executor->group, &executor->layout, i, executor->stacks, &wave->state);
       wave->status = WAVE_READY;
+      wave->detour = false;
       wave->port.call_depth = 0;
       if (wave->stack.size != stack_size)
         resize_stack (wave, stack_size);
@@ -143,37 +144,46 @@ look_around (struct executor *executor, struct wave *next)
 }
 
 static void
-share_if_long (struct executor *executor)
+share (struct executor *executor, bool only_if_long)
 {
-  if (!executor->wake_pool_at || gcn_now () < executor->wake_pool_at)
+  if (!executor->wake_pool_at || (only_if_long && gcn_now () < executor->wake_pool_at))
     return;
   executor->wake_pool_at = 0;
   if (executor->run->next_group < executor->run->kernel.group_count)
     pool_wake ();
 }
 
-/* Give each ready wave a turn, and return how many are still ready.  Wave 0 goes last, because GCC's idle threads look
+/* Give each ready wave a turn, and return whether any can go on.  Wave 0 goes last, because GCC's idle threads look
    for its orders straight after a barrier.  */
-static uint32_t
+static bool
 run_round (struct executor *executor)
 {
-  uint32_t ready = 0, sleeping = 0;
+  static const enum wave_status statuses[]
+      = { [IR_END] = WAVE_ENDED, [IR_BARRIER] = WAVE_AT_BARRIER, [IR_AT_NEST] = WAVE_AT_NEST };
+  uint32_t ready = 0, sleeping = 0, at_nests = 0;
   for (uint32_t i = executor->wave_count; i-- > 0;)
     {
       struct wave *wave = &executor->waves[i];
-      if (wave->status != WAVE_READY)
-        continue;
-      look_around (executor, wave);
-      const enum ir_event event = wave_run (wave, TURN);
-      wave->status = event == IR_END ? WAVE_ENDED : event == IR_BARRIER ? WAVE_AT_BARRIER : WAVE_READY;
-      ready += wave->status == WAVE_READY;
-      sleeping += event == IR_SLEEP;
-      if (wave->status == WAVE_READY || i == 0)
-        share_if_long (executor);
+      if (wave->status == WAVE_READY)
+        {
+          look_around (executor, wave);
+          const enum ir_event event = wave_run (wave, TURN);
+          wave->status = statuses[event];
+          ready += wave->status == WAVE_READY;
+          sleeping += event == IR_SLEEP;
+          if (wave->status == WAVE_READY || i == 0)
+            share (executor, true);
+        }
+      at_nests += wave->status == WAVE_AT_NEST;
     }
-  if (ready > 0 && sleeping == ready)
+  if (at_nests > 0)
+    {
+      share (executor, false);
+      nest_run_waiting (executor, ready > sleeping);
+    }
+  else if (ready > 0 && sleeping == ready)
     sched_yield ();
-  return ready;
+  return ready + at_nests > 0;
 }
 
 static void
@@ -181,7 +191,7 @@ run_group (struct executor *executor)
 {
   for (bool alive = true; alive;)
     {
-      while (run_round (executor) > 0)
+      while (run_round (executor))
         continue;
       if (checker)
         checker->pass_barrier (executor);

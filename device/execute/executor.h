@@ -3,6 +3,7 @@
 #include "device/code/tier.h"
 #include "device/execute/checker.h"
 #include "device/execute/kernel.h"
+#include "device/execute/nest.h"
 #include "device/execute/pool.h"
 #include "device/interp/interp.h"
 #include "device/space/grace.h"
@@ -43,6 +44,7 @@ enum wave_status
 {
   WAVE_READY,
   WAVE_AT_BARRIER,
+  WAVE_AT_NEST,
   WAVE_ENDED
 };
 
@@ -53,6 +55,7 @@ struct wave
   struct executor *executor;
   uint64_t location;
   enum wave_status status;
+  bool detour; /* It is at the head of a nest that cannot take it further.  */
   struct mapping stack;
   uint64_t stack_capacity;
   uint32_t listed_count;
@@ -61,7 +64,8 @@ struct wave
 
 enum
 {
-  RECENT_MAPPINGS = 16
+  RECENT_MAPPINGS = 16,
+  KNOWN_NESTS = 32
 };
 
 struct executor
@@ -77,6 +81,9 @@ struct executor
   struct mapping lds, recent[RECENT_MAPPINGS];
   uint32_t next_recent, dice, observation;
   uint64_t generation; /* Of the space, when the windows were last checked.  */
+
+  struct nest_experience experiences[KNOWN_NESTS];
+  uint32_t experience_count, rounds_waited;
 
   struct run *run;
   uint32_t group[3], wave_count;
@@ -97,7 +104,7 @@ void executor_destroy (struct executor *executor);
 void executor_work (struct executor *executor, struct run *run, bool owner);
 
 /* wave.c  */
-/* Run WAVE until it has made BUDGET jumps, sleeps, meets a barrier or ends.  Returns the event.  */
+/* Run WAVE until it has made BUDGET jumps, sleeps, meets a barrier or a nest, or ends.  Returns the event.  */
 enum ir_event wave_run (struct wave *wave, int32_t budget);
 /* Fill in which wave this is, and how it came to the instruction at ADDRESS.  */
 void wave_locate (const struct wave *wave, uint64_t address, struct fault *where);

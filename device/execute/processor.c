@@ -18,7 +18,8 @@ const struct checker *checker;
 static bool
 read_settings (struct processor *processor, struct gcn_error *err)
 {
-  static const char *const engines[] = { [TIER_INTERP] = "interp", [TIER_JIT] = "jit", [TIER_TIERED] = "tiered", NULL };
+  static const char *const engines[]
+      = { [TIER_INTERP] = "interp", [TIER_JIT] = "jit", [TIER_TIERED] = "tiered", [TIER_NESTS] = "nests", NULL };
   cpu_set_t cpus;
   uint64_t threads = sched_getaffinity (0, sizeof cpus, &cpus) == 0 ? CPU_COUNT (&cpus) : MAX_THREADS;
   unsigned engine = jit_available () ? TIER_TIERED : TIER_INTERP;

@@ -100,7 +100,7 @@ run_without_native (struct wave *wave, struct code *code)
 
   const bool counted = tier_count (code, &executor->dice);
   if (counted && tier_is_hot (code))
-    tier_heated (processor->tier, code, &wave->state);
+    tier_heated (processor->tier, code, &wave->state, &wave->port);
   const uint64_t next = interpret (wave, code->block);
   if (counted)
     atomic_store_explicit (&code->last_target, next, memory_order_relaxed);
@@ -130,9 +130,15 @@ wave_run (struct wave *wave, int32_t budget)
   for (wave->state.budget = budget; wave->state.budget-- > 0;)
     {
       struct code *code = code_find (cache, wave->location);
+      const bool heads_nest = code && atomic_load_explicit (&code->nests[false], memory_order_relaxed);
+      if (heads_nest && nest_attracts (wave))
+        return IR_AT_NEST;
+      const int32_t budget_before = wave->state.budget;
       ir_native *native = code ? atomic_load_explicit (&code->native, memory_order_acquire) : NULL;
       uint64_t next = native ? native (&wave->state, &wave->port, ir_location_address (wave->location))
                              : run_without_native (wave, code);
+      if (heads_nest)
+        nest_passed_by (wave, wave->location, budget_before - wave->state.budget);
       if (native && next >> IR_EVENT_SHIFT == IR_DECLINED)
         {
           tier_declined (processor->tier, code, &wave->state);

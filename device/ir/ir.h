@@ -165,6 +165,7 @@ enum ir_event
   IR_TRAP,
   IR_ILLEGAL,
   IR_CODE_CHANGED,
+  IR_AT_NEST,
   IR_INTERPRET, /* Compiled code met a rare case, and leaves the next block to the interpreter.  */
   IR_DECLINED   /* The same, because what it assumes of the registers on entry was false.  */
 };

@@ -76,16 +76,18 @@ drop_scalars (struct ir_registers *wanted)
 
 /* Returns whether anything changed.  */
 static bool
-update_liveness (const struct ir_region *region, uint32_t step, struct ir_step_registers *at_step)
+update_liveness (const struct ir_region *region, uint32_t step, const struct ir_registers *saved,
+                 struct ir_step_registers *at_step)
 {
   const struct ir_block *block = ir_step_block (region, step);
+  const uint64_t on_leaving = saved || block->event == IR_END ? 0 : UINT64_MAX;
   struct ir_registers live = { 0 }, wanted = { 0 };
   for (uint32_t side = 0; side < (block->exit == IR_JUMP ? 1 : 2); side++)
     {
       const int32_t next = region->steps[step].next[side];
       for (size_t w = 0; w < sizeof live.bits / sizeof *live.bits; w++)
         {
-          live.bits[w] |= next == IR_LEAVE ? UINT64_MAX : at_step[next].live.bits[w];
+          live.bits[w] |= next == IR_LEAVE ? on_leaving : at_step[next].live.bits[w];
           wanted.bits[w] |= ir_step_next (region, step, side) == IR_LEAVE ? 0 : at_step[next].wanted.bits[w];
         }
     }
@@ -94,6 +96,8 @@ update_liveness (const struct ir_region *region, uint32_t step, struct ir_step_r
   step_back (block, &live, &wanted);
   if (block->linkage == IR_RETURN)
     drop_scalars (&wanted);
+  for (size_t w = 0; saved && w < sizeof live.bits / sizeof *live.bits; w++)
+    wanted.bits[w] = live.bits[w] |= saved[step].bits[w];
   const bool changed = memcmp (&live, &at_step[step].live, sizeof live) != 0
                        || memcmp (&wanted, &at_step[step].wanted, sizeof wanted) != 0;
   at_step[step].live = live;
@@ -142,13 +146,14 @@ merge_held (struct ir_step_registers *into, const struct ir_held_pair *arriving)
 }
 
 void
-ir_region_registers (const struct ir_region *region, struct ir_step_registers *at_step)
+ir_region_registers (const struct ir_region *region, const struct ir_registers *saved,
+                     struct ir_step_registers *at_step)
 {
   for (bool changed = true; changed;)
     {
       changed = false;
       for (uint32_t step = region->known_count; step-- > 0;)
-        changed |= update_liveness (region, step, at_step);
+        changed |= update_liveness (region, step, saved, at_step);
     }
   for (bool changed = true; changed;)
     {

@@ -30,8 +30,10 @@ struct ir_step_registers
   struct ir_held_pair pairs[IR_CELLS / 2];
 };
 
-/* Fill AT_STEP, which has a zeroed entry for each known step.  */
-void ir_region_registers (const struct ir_region *region, struct ir_step_registers *at_step);
+/* Fill AT_STEP, which has a zeroed entry for each known step.  A nest gives what it SAVED at each step; then nothing
+   else outlives it, and it holds all that is live.  */
+void ir_region_registers (const struct ir_region *region, const struct ir_registers *saved,
+                          struct ir_step_registers *at_step);
 
 static inline bool
 ir_registers_have (const struct ir_registers *set, uint32_t bit)

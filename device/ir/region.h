@@ -3,6 +3,8 @@
 #pragma once
 #include "device/ir/port.h"
 
+#include <string.h>
+
 /* What is known of a vector.  If AFFINE, lane N holds lane 0's value plus N * STRIDE.  */
 struct ir_shape
 {
@@ -32,6 +34,7 @@ struct ir_region
   /* The steps from STEP_COUNT on are not compiled.  They follow the ways out, to show which registers are dead there.
    */
   uint16_t step_count, known_count;
+  uint32_t lanes;                               /* Unless 0, it is to become a nest with so many (see nest.h).  */
   struct ir_shape assumed[IR_VECTOR_REGISTERS]; /* Checked on entry.  */
   struct ir_step steps[];
 };
@@ -40,6 +43,22 @@ static inline const struct ir_block *
 ir_step_block (const struct ir_region *region, uint32_t step)
 {
   return (const void *)((const uint8_t *)region + region->steps[step].block);
+}
+
+static inline size_t
+ir_region_header_size (uint32_t known_count)
+{
+  return sizeof (struct ir_region) + known_count * sizeof (struct ir_step);
+}
+
+/* Fill in STEP, and add its block to the region's size.  There must be room.  */
+static inline void
+ir_region_append (struct ir_region *region, uint32_t step, int64_t location, const struct ir_block *block,
+                  const int16_t next[2])
+{
+  region->steps[step] = (struct ir_step){ location, region->size, { next[0], next[1] } };
+  memcpy ((uint8_t *)region + region->size, block, ir_block_size (block));
+  region->size += ir_block_size (block);
 }
 
 /* The compiled step that follows STEP on SIDE, or IR_LEAVE.  */

@@ -139,7 +139,8 @@ jit_compile (struct jit_client *client, const struct ir_region *region, struct j
   uint32_t size;
   uint8_t *bytes = jit_store_load (&client->store, region, &size);
   for (uint32_t effort = JIT_OPTIMISED; !bytes && effort < JIT_EFFORTS; effort++)
-    if ((bytes = ask_compiler (client, effort, region, &size, err)))
+    /* What stopped the optimiser may be gone by the next run.  */
+    if ((bytes = ask_compiler (client, effort, region, &size, err)) && effort == JIT_OPTIMISED)
       jit_store_save (&client->store, region, bytes, size);
   const bool ok = bytes && make_executable (bytes, size, code, err);
   free (bytes);

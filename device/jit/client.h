@@ -11,7 +11,7 @@ struct jit_client;
 
 struct jit_code
 {
-  ir_native *entry;
+  void *entry; /* An ir_native, or a struct ir_nest.  */
   size_t size;
 };
 

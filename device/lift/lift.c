@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum
 {
@@ -64,6 +65,32 @@ lift_instruction (struct lifter *l)
     meanings[row].special (l);
 }
 
+/* The offset of the first instruction after the one at CODE that a later branch goes back to, or 0.  A block that ran
+   on into a loop would hide where the loop is entered.  A constant may pass for a branch, at no harm.  */
+static uint32_t
+first_loop_head (const struct gcn_arch *arch, const uint8_t *code, uint64_t size)
+{
+  enum
+  {
+    LONGEST_LOOP = 1 << 14,
+    BACKWARD_SOPP_MASK = 0xff808000,
+    BACKWARD_SOPP = 0xbf808000
+  };
+  int64_t first = LONGEST_LOOP;
+  for (uint32_t offset = 0, word; offset + sizeof word <= MIN (size, LONGEST_LOOP); offset += sizeof word)
+    {
+      memcpy (&word, code + offset, sizeof word);
+      const int64_t target = offset + sizeof word + 4 * (int64_t)(int16_t)word;
+      if ((word & BACKWARD_SOPP_MASK) != BACKWARD_SOPP || target <= 0 || target >= first)
+        continue;
+      const struct gcn_opcode *opcode = gcn_decode (arch, (const uint32_t[GCN_MAX_WORDS]){ word }).opcode;
+      special_emitter *meaning = opcode ? meanings[opcode - gcn_opcodes].special : NULL;
+      if (meaning == emit_jump || meaning == emit_branch_if || meaning == emit_branch_unless)
+        first = target;
+    }
+  return first % LONGEST_LOOP;
+}
+
 /* Returns the size of the code lifted; if an instruction was rejected, of the code before it.  */
 static uint32_t
 lift_instructions (struct lifter *l, const struct gcn_arch *arch, enum lift_variant variant, const uint8_t *code,
@@ -72,6 +99,7 @@ lift_instructions (struct lifter *l, const struct gcn_arch *arch, enum lift_vari
   ir_begin (l->b);
   if (variant != LIFT_EXEC_ANY)
     lift_write (l, GCN_EXEC, ir_u64 (l->b, exec_of_variant[variant]));
+  const uint32_t loop_head = first_loop_head (arch, code, size);
   for (l->offset = 0; !l->ended && l->offset < size && !ir_nearly_full (l->b); l->offset += l->in.size)
     {
       uint32_t words[GCN_MAX_WORDS];
@@ -80,6 +108,7 @@ lift_instructions (struct lifter *l, const struct gcn_arch *arch, enum lift_vari
       lift_instruction (l);
       if (l->rejected)
         break;
+      l->ended |= l->offset + l->in.size == loop_head;
     }
   return l->offset;
 }

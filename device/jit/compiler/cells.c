@@ -19,6 +19,18 @@ exists (const struct cell_source *source)
   return source->node || source->value;
 }
 
+/* A nest's rows stay as they are until it leaves, so it reads them on entry.  */
+static LLVMValueRef
+load_cell (struct emitter *e, uint32_t cell)
+{
+  LLVMBasicBlockRef resume = LLVMGetInsertBlock (e->builder), entry = LLVMGetEntryBasicBlock (e->function);
+  if (e->row_lanes)
+    LLVMPositionBuilder (e->builder, entry, LLVMGetBasicBlockTerminator (entry));
+  LLVMValueRef value = load (e, e->i32, state_word (e, ir_word_of_cell (cell)), 4);
+  LLVMPositionBuilderAtEnd (e->builder, resume);
+  return value;
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion) */
 LLVMValueRef
 read_cell (struct emitter *e, uint32_t cell, bool wide)
@@ -33,7 +45,7 @@ read_cell (struct emitter *e, uint32_t cell, bool wide)
       return emit_pack (e, low, read_cell (e, cell + 1, false));
     }
   if (!pair->held[cell % 2])
-    return load (e, e->i32, state_word (e, ir_word_of_cell (cell)), 4);
+    return load_cell (e, cell);
   if (whole)
     return emit_half (e, as_integer (e, source_value (e, &pair->whole)), cell % 2);
   return as_integer (e, source_value (e, &pair->halves[cell % 2]));

@@ -1,4 +1,5 @@
 /* control.c - Emit a region's function: its entry checks, its blocks, and the edges that write registers back.  */
+#include "device/jit/compiler/allocate.h"
 #include "device/jit/compiler/emit.h"
 
 #include <stdlib.h>
@@ -17,28 +18,14 @@ struct flow
 };
 
 static void
-begin_function (struct emitter *e)
+begin_region (struct emitter *e)
 {
-  static const char *const options[][2] = {
-    { "prefer-vector-width", "512" },
-    { "min-legal-vector-width", "512" },
-    { "no-jump-tables", "true" },
-    { "no-builtins", "" },
-  };
   LLVMTypeRef parameters[] = { e->pointer, e->pointer, e->i64 };
-  e->function = LLVMAddFunction (e->module, "region", LLVMFunctionType (e->i64, parameters, 3, false));
+  begin_function (e, LLVMFunctionType (e->i64, parameters, 3, false));
+  own_parameter (e, 0, sizeof (struct ir_state));
   e->state = LLVMGetParam (e->function, 0);
   e->port = LLVMGetParam (e->function, 1);
   e->entry_address = LLVMGetParam (e->function, 2);
-
-  for (size_t i = 0; i < sizeof options / sizeof *options; i++)
-    LLVMAddTargetDependentFunctionAttr (e->function, options[i][0], options[i][1]);
-  LLVMAddAttributeAtIndex (e->function, LLVMAttributeFunctionIndex, attribute (e, "nounwind", 0));
-  LLVMAddAttributeAtIndex (e->function, 1, attribute (e, "noalias", 0));
-  LLVMAddAttributeAtIndex (e->function, 1, attribute (e, "dereferenceable", sizeof (struct ir_state)));
-  LLVMAddAttributeAtIndex (e->function, 1, attribute (e, "align", 64));
-
-  LLVMPositionBuilderAtEnd (e->builder, new_block (e));
   for (size_t i = 0; i < EMIT_BUFFERS; i++)
     {
       e->buffers[i] = BUILD (Alloca, LLVMVectorType (e->i64, IR_LANES));
@@ -233,13 +220,8 @@ emit_exit (struct emitter *e, const struct flow *flow)
 static void
 emit_step (struct emitter *e, const struct flow *flow, const ir_register_shapes registers)
 {
-  const struct ir_block *block = e->block = ir_step_block (flow->region, flow->step);
-  e->block_offset = flow->region->steps[flow->step].location & ~(int64_t)IR_VARIANT_MASK;
-  e->registers = registers;
-  ir_block_shapes (block, registers, e->shapes);
-  memset (e->emitted, 0, block->node_count * sizeof *e->emitted);
-  e->remembered_count = 0;
-  e->cells = flow->starts[flow->step].phis;
+  begin_step (e, flow->region, flow->step, registers, &flow->starts[flow->step].phis);
+  const struct ir_block *block = e->block;
   LLVMPositionBuilderAtEnd (e->builder, flow->starts[flow->step].block);
   LLVMBasicBlockRef interpret = way_out (e, flow, flow->step, IR_INTERPRET);
   go_on_if (e, early_checks (e), interpret);
@@ -251,37 +233,24 @@ emit_step (struct emitter *e, const struct flow *flow, const ir_register_shapes 
     if (block->nodes[i].op >= IR_FIRST_EFFECT)
       e->emitted[i].value = emit_effect (e, &block->nodes[i]);
   track_calls (e);
-  /* The old registers must be read before any is written.  */
-  for (uint32_t i = 1; i < block->first_put; i++)
-    if (block->nodes[i].op == IR_GET || block->nodes[i].op == IR_GET_VECTOR)
-      (e->shapes[i].affine ? first_lane_of : value_of) (e, i);
-  for (uint32_t i = block->first_put; i < block->node_count; i++)
-    assign_cells (e, &block->nodes[i]);
+  end_step (e);
   emit_exit (e, flow);
 }
 
 LLVMModuleRef
 emit_region (LLVMContextRef context, const struct ir_region *region)
 {
-  struct emitter *e = calloc (1, sizeof *e);
-  ir_register_shapes *shapes = calloc (region->step_count, sizeof *shapes);
-  struct ir_step_registers *registers = calloc (region->known_count, sizeof *registers);
-  struct flow flow = { region, registers, calloc (region->step_count, sizeof *flow.starts), 0 };
-  if (!e || !shapes || !registers || !flow.starts)
-    abort (); /* As LLVM does.  The device goes on without the compiler.  */
+  LLVMModuleRef module = LLVMModuleCreateWithNameInContext ("region", context);
+  struct emitter *e = emitter_create (module);
+  ir_register_shapes *shapes = allocate (region->step_count, sizeof *shapes);
+  struct ir_step_registers *registers = allocate (region->known_count, sizeof *registers);
+  struct flow flow = { region, registers, allocate (region->step_count, sizeof *flow.starts), 0 };
   ir_region_shapes (region, shapes);
-  ir_region_registers (region, registers);
+  ir_region_registers (region, NULL, registers);
 
-  LLVMModuleRef module = e->module = LLVMModuleCreateWithNameInContext ("region", context);
-  e->context = context;
-  e->builder = LLVMCreateBuilderInContext (context);
-  e->i1 = LLVMInt1TypeInContext (context);
-  e->i32 = LLVMInt32TypeInContext (context);
-  e->i64 = LLVMInt64TypeInContext (context);
-  e->pointer = LLVMPointerTypeInContext (context, 0);
   /* Regions should seldom share windows.  */
   e->next_window = region->size / sizeof (struct ir_node) * 37;
-  begin_function (e);
+  begin_region (e);
 
   LLVMBasicBlockRef entry = LLVMGetInsertBlock (e->builder);
   for (uint32_t i = 0; i < region->step_count; i++)
@@ -296,10 +265,9 @@ emit_region (LLVMContextRef context, const struct ir_region *region)
   for (; flow.step < region->step_count; flow.step++)
     emit_step (e, &flow, shapes[flow.step]);
 
-  LLVMDisposeBuilder (e->builder);
+  emitter_destroy (e);
   free (flow.starts);
   free (registers);
   free (shapes);
-  free (e);
   return module;
 }

@@ -49,6 +49,7 @@ struct emitter
   LLVMValueRef function, state, port, entry_address;
   LLVMValueRef buffers[EMIT_BUFFERS]; /* For passing vectors to the port.  */
   uint32_t next_window;
+  uint32_t row_lanes; /* Unless 0, STATE is the rows of a nest with so many lanes.  */
 
   /* The block in hand.  */
   const struct ir_block *block;
@@ -63,17 +64,34 @@ struct emitter
   uint32_t remembered_count;
 };
 
+/* emitter.c  */
+struct emitter *emitter_create (LLVMModuleRef module);
+void emitter_destroy (struct emitter *e);
+/* Add a function of TYPE, and begin its first block.  */
+void begin_function (struct emitter *e, LLVMTypeRef type);
+/* Only the function touches the BYTES bytes that its parameter INDEX points to.  */
+void own_parameter (struct emitter *e, uint32_t index, uint64_t bytes);
+/* Take a step in hand, with the shapes of the REGISTERS and the CELLS as it begins.  */
+void begin_step (struct emitter *e, const struct ir_region *region, uint32_t step, const ir_register_shapes registers,
+                 const struct cells *cells);
+/* Give the cells what the block puts in them.  */
+void end_step (struct emitter *e);
+
 /* llvm.c: shorthands.  A "like" type gives its number of lanes to the result.  */
 #define BUILD(instruction, ...) LLVMBuild##instruction (e->builder, __VA_ARGS__, "")
 #define COUNTED(...) (LLVMValueRef[]){ __VA_ARGS__ }, sizeof ((LLVMValueRef[]){ __VA_ARGS__ }) / sizeof (LLVMValueRef)
 #define CALL_PORT(type, member, ...) call_port (e, type, offsetof (struct ir_port, member), COUNTED (__VA_ARGS__))
 
+bool is_vector (LLVMTypeRef type);
 LLVMTypeRef shaped_like (LLVMTypeRef element, LLVMTypeRef like);
 LLVMTypeRef element_type (LLVMTypeRef type);
 LLVMTypeRef node_type (const struct emitter *e, const struct ir_node *node);
 /* Repeated in every lane if TYPE is a vector.  */
 LLVMValueRef constant (LLVMTypeRef type, uint64_t value);
-/* Lane N holds N * STRIDE.  */
+/* Lane N of COUNT holds FIRST + N * STRIDE.  */
+LLVMValueRef sequence (LLVMTypeRef element, uint32_t count, uint64_t first, int64_t stride);
+LLVMValueRef splat_lanes (struct emitter *e, LLVMValueRef scalar, uint32_t count);
+/* The same for a wave's lanes, from 0.  */
 LLVMValueRef ramp (LLVMTypeRef element, int64_t stride);
 LLVMValueRef splat (struct emitter *e, LLVMValueRef scalar);
 /* COUNT lanes of X followed by Y, from FIRST on in steps of STRIDE.  */
@@ -82,6 +100,8 @@ LLVMValueRef pick_lanes (struct emitter *e, LLVMValueRef x, LLVMValueRef y, uint
 LLVMValueRef as_integer (struct emitter *e, LLVMValueRef value);
 LLVMValueRef as_float (struct emitter *e, LLVMValueRef value);
 LLVMValueRef as_condition (struct emitter *e, LLVMValueRef value);
+LLVMValueRef advance (struct emitter *e, LLVMValueRef pointer, LLVMValueRef bytes);
+/* Within an object.  */
 LLVMValueRef byte_offset (struct emitter *e, LLVMValueRef base, uint64_t offset);
 LLVMValueRef load (struct emitter *e, LLVMTypeRef type, LLVMValueRef pointer, uint32_t alignment);
 LLVMValueRef store (struct emitter *e, LLVMValueRef value, LLVMValueRef pointer, uint32_t alignment);
@@ -91,6 +111,8 @@ LLVMValueRef pass_vector (struct emitter *e, uint32_t index, LLVMValueRef vector
 LLVMValueRef call_intrinsic (struct emitter *e, const char *name, LLVMTypeRef type, LLVMValueRef *args, uint32_t count);
 /* RESULT is NULL for void.  */
 LLVMValueRef call_port (struct emitter *e, LLVMTypeRef result, size_t member, LLVMValueRef *args, uint32_t count);
+/* Say that CALL only computes its result.  */
+LLVMValueRef pure (struct emitter *e, LLVMValueRef call);
 LLVMAttributeRef attribute (struct emitter *e, const char *name, uint64_t value);
 LLVMBasicBlockRef new_block (struct emitter *e);
 void branch_likely (struct emitter *e, LLVMValueRef condition, LLVMBasicBlockRef likely, LLVMBasicBlockRef unlikely);
@@ -128,5 +150,7 @@ LLVMValueRef state_word (struct emitter *e, uint64_t word);
 /* memory.c  */
 /* Find where the block's spans are in host memory.  Goes to OTHERWISE if one is not all in one mapping.  */
 void locate_spans (struct emitter *e, LLVMBasicBlockRef otherwise);
+/* Make a scalar access, or one of adjacent lanes, whose host address is known.  */
+LLVMValueRef access_at (struct emitter *e, const struct ir_node *node, LLVMValueRef pointer, LLVMValueRef data);
 /* A node with effects, other than a PUT.  Returns its value, if any.  */
 LLVMValueRef emit_effect (struct emitter *e, const struct ir_node *node);

@@ -83,7 +83,7 @@ static const struct
 static bool
 has_lanes (LLVMValueRef value)
 {
-  return element_type (LLVMTypeOf (value)) != LLVMTypeOf (value);
+  return is_vector (LLVMTypeOf (value));
 }
 
 static LLVMTypeRef
@@ -166,7 +166,7 @@ evaluate_by_port (struct emitter *e, const struct ir_node *node, LLVMValueRef ar
   for (uint32_t k = 0; k < 3; k++)
     args[k] = !args[k] ? args[0] : vector ? pass_vector (e, k, args[k]) : BUILD (ZExtOrBitCast, args[k], e->i64);
   if (!vector)
-    return BUILD (TruncOrBitCast, CALL_PORT (e->i64, evaluate, op, args[0], args[1], args[2]),
+    return BUILD (TruncOrBitCast, pure (e, CALL_PORT (e->i64, evaluate, op, args[0], args[1], args[2])),
                   node->wide ? e->i64 : e->i32);
   CALL_PORT (NULL, evaluate_lanes, op, e->buffers[3], args[0], args[1], args[2]);
   return load (e, node_type (e, node), e->buffers[3], 64);

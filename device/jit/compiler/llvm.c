@@ -8,7 +8,7 @@ enum
   MAX_ARGS = 8
 };
 
-static bool
+bool
 is_vector (LLVMTypeRef type)
 {
   return LLVMGetTypeKind (type) == LLVMVectorTypeKind;
@@ -45,7 +45,7 @@ constant (LLVMTypeRef type, uint64_t value)
   return LLVMConstVector (lanes, LLVMGetVectorSize (type));
 }
 
-static LLVMValueRef
+LLVMValueRef
 sequence (LLVMTypeRef element, uint32_t count, uint64_t first, int64_t stride)
 {
   LLVMValueRef lanes[IR_LANES];
@@ -67,10 +67,16 @@ pick_lanes (struct emitter *e, LLVMValueRef x, LLVMValueRef y, uint32_t count, u
 }
 
 LLVMValueRef
+splat_lanes (struct emitter *e, LLVMValueRef scalar, uint32_t count)
+{
+  LLVMValueRef none = LLVMGetPoison (LLVMVectorType (LLVMTypeOf (scalar), count));
+  return pick_lanes (e, BUILD (InsertElement, none, scalar, constant (e->i32, 0)), none, count, 0, 0);
+}
+
+LLVMValueRef
 splat (struct emitter *e, LLVMValueRef scalar)
 {
-  LLVMValueRef none = LLVMGetPoison (LLVMVectorType (LLVMTypeOf (scalar), IR_LANES));
-  return pick_lanes (e, BUILD (InsertElement, none, scalar, constant (e->i32, 0)), none, IR_LANES, 0, 0);
+  return splat_lanes (e, scalar, IR_LANES);
 }
 
 LLVMValueRef
@@ -101,6 +107,12 @@ as_condition (struct emitter *e, LLVMValueRef value)
     return value;
   value = as_integer (e, value);
   return BUILD (ICmp, LLVMIntNE, value, LLVMConstNull (LLVMTypeOf (value)));
+}
+
+LLVMValueRef
+advance (struct emitter *e, LLVMValueRef pointer, LLVMValueRef bytes)
+{
+  return BUILD (GEP2, LLVMInt8TypeInContext (e->context), pointer, COUNTED (bytes));
 }
 
 LLVMValueRef
@@ -135,10 +147,11 @@ pass_vector (struct emitter *e, uint32_t index, LLVMValueRef vector)
 LLVMValueRef
 call_intrinsic (struct emitter *e, const char *name, LLVMTypeRef type, LLVMValueRef *args, uint32_t count)
 {
-  LLVMTypeRef overloads[] = { type, e->pointer };
-  size_t overload_count = 1;
+  LLVMTypeRef overloads[2] = { type };
   for (uint32_t i = 0; i < count; i++)
-    overload_count += LLVMTypeOf (args[i]) == e->pointer;
+    if (element_type (LLVMTypeOf (args[i])) == e->pointer)
+      overloads[1] = LLVMTypeOf (args[i]);
+  const size_t overload_count = overloads[1] ? 2 : 1;
   LLVMValueRef function
       = LLVMGetIntrinsicDeclaration (e->module, LLVMLookupIntrinsicID (name, strlen (name)), overloads, overload_count);
   return BUILD (Call2, LLVMGlobalGetValueType (function), function, args, count);
@@ -154,6 +167,15 @@ call_port (struct emitter *e, LLVMTypeRef result, size_t member, LLVMValueRef *a
   LLVMValueRef call = BUILD (Call2, type, load (e, e->pointer, byte_offset (e, e->port, member), 8), args, count);
   /* A fault leaves by longjmp, and nothing looks at the registers afterwards.  */
   LLVMAddCallSiteAttribute (call, LLVMAttributeFunctionIndex, attribute (e, "nounwind", 0));
+  return call;
+}
+
+LLVMValueRef
+pure (struct emitter *e, LLVMValueRef call)
+{
+  static const char *const promises[] = { "memory", "nounwind", "willreturn" };
+  for (size_t i = 0; i < sizeof promises / sizeof *promises; i++)
+    LLVMAddCallSiteAttribute (call, LLVMAttributeFunctionIndex, attribute (e, promises[i], 0));
   return call;
 }
 

@@ -1,6 +1,7 @@
 /* main.c - softgcn-compile: compile the regions that a software device sends, with LLVM.  */
-#include "device/jit/compiler/emit.h"
+#include "device/jit/compiler/allocate.h"
 #include "device/jit/compiler/link.h"
+#include "device/jit/nest/nest.h"
 #include "device/jit/protocol.h"
 
 #include <llvm-c/Support.h>
@@ -24,6 +25,12 @@ static const struct
   = { "early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm)", LLVMCodeGenLevelDefault, 5 },
   [JIT_PLAIN] = { "dce", LLVMCodeGenLevelNone, 30 },
 };
+
+#define TIDY "instcombine<no-verify-fixpoint>,simplifycfg"
+static const char nest_passes[]
+    = "mem2reg,sccp,adce,early-cse<memssa>," TIDY ",reassociate,loop-mssa(licm)," TIDY ",adce";
+static const char passes_before_widening[] = "lower-switch,fix-irreducible";
+static const char passes_after_widening[] = "sroa,early-cse," TIDY ",loop-mssa(licm)";
 
 static void
 start_llvm (void)
@@ -54,10 +61,9 @@ host_machine (struct jit_request request)
              efforts[request.effort].level, LLVMRelocPIC, LLVMCodeModelSmall);
 }
 
-static uint8_t *
-generate (struct jit_request request, LLVMModuleRef module, uint32_t *size, struct gcn_error *err)
+static bool
+run_passes (LLVMModuleRef module, const char *passes, LLVMTargetMachineRef machine, struct gcn_error *err)
 {
-  LLVMTargetMachineRef machine = host_machine (request);
   LLVMTargetDataRef layout = LLVMCreateTargetDataLayout (machine);
   LLVMSetModuleDataLayout (module, layout);
   LLVMDisposeTargetData (layout);
@@ -66,11 +72,19 @@ generate (struct jit_request request, LLVMModuleRef module, uint32_t *size, stru
   LLVMDisposeMessage (triple);
 
   LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions ();
-  LLVMErrorRef error = LLVMRunPasses (module, efforts[request.effort].passes, machine, options);
+  LLVMErrorRef error = LLVMRunPasses (module, passes, machine, options);
   LLVMDisposePassBuilderOptions (options);
-  char *message = error ? LLVMGetErrorMessage (error) : NULL;
+  return !error || gcn_fail (err, "%s", LLVMGetErrorMessage (error));
+}
+
+static uint8_t *
+generate (LLVMModuleRef module, const char *passes, LLVMTargetMachineRef machine, uint32_t *size, struct gcn_error *err)
+{
+  char *message;
   LLVMMemoryBufferRef object;
-  if (error || LLVMTargetMachineEmitToMemoryBuffer (machine, module, LLVMObjectFile, &message, &object))
+  if (!run_passes (module, passes, machine, err))
+    return NULL;
+  if (LLVMTargetMachineEmitToMemoryBuffer (machine, module, LLVMObjectFile, &message, &object))
     {
       gcn_fail (err, "%s", message);
       return NULL;
@@ -80,6 +94,30 @@ generate (struct jit_request request, LLVMModuleRef module, uint32_t *size, stru
   return code;
 }
 
+/* Without optimisation a nest would gain nothing, so then it is called unsuitable.  */
+static uint8_t *
+generate_nest (struct jit_request request, LLVMContextRef context, const struct ir_region *region, uint32_t *size,
+               struct gcn_error *err)
+{
+  LLVMTargetMachineRef machine = host_machine (request);
+  struct ir_nest nest = { .lanes = region->lanes };
+  LLVMModuleRef module = request.effort == JIT_OPTIMISED ? nest_emit (context, region, &nest) : NULL;
+  const bool wide = nest.lanes > 1;
+  if (module && wide
+      && !(run_passes (module, nest_passes, machine, err) && run_passes (module, passes_before_widening, machine, err)))
+    return NULL;
+  if (!module || (wide && !nest_widen (module, nest.lanes)))
+    return allocate (1, *size = sizeof nest);
+
+  uint8_t *code = generate (module, wide ? passes_after_widening : nest_passes, machine, size, err);
+  if (!code)
+    return NULL;
+  code = must_have (realloc (code, sizeof nest + *size));
+  memmove (code + sizeof nest, code, *size);
+  *size += sizeof nest;
+  return memcpy (code, &nest, sizeof nest);
+}
+
 static bool
 answer (struct jit_request request, const struct ir_region *region)
 {
@@ -87,7 +125,9 @@ answer (struct jit_request request, const struct ir_region *region)
   LLVMContextRef context = LLVMContextCreate ();
   struct jit_reply reply = { 0 };
   struct gcn_error err;
-  uint8_t *code = generate (request, emit_region (context, region), &reply.size, &err);
+  uint8_t *code = region->lanes ? generate_nest (request, context, region, &reply.size, &err)
+                                : generate (emit_region (context, region), efforts[request.effort].passes,
+                                            host_machine (request), &reply.size, &err);
   if (!code)
     reply = (struct jit_reply){ .size = strlen (err.message), .failed = true };
   const bool sent = jit_send (STDIN_FILENO, &reply, sizeof reply)

@@ -23,12 +23,6 @@ in_window (struct emitter *e, uint32_t window, LLVMValueRef offset)
   return BUILD (ICmp, LLVMIntULT, offset, WINDOW_FIELD (e->i64, window, limit));
 }
 
-static LLVMValueRef
-advance (struct emitter *e, LLVMValueRef pointer, LLVMValueRef bytes)
-{
-  return BUILD (GEP2, LLVMInt8TypeInContext (e->context), pointer, COUNTED (bytes));
-}
-
 static LLVMTypeRef
 memory_type (const struct emitter *e, const struct ir_node *node)
 {
@@ -176,8 +170,7 @@ leading_access (struct emitter *e, const struct ir_node *node, LLVMValueRef poin
   return BUILD (ShuffleVector, loaded, LLVMConstNull (LLVMTypeOf (loaded)), LLVMConstVector (order, IR_LANES));
 }
 
-/* Make a scalar access, or one of adjacent lanes, whose host address is known.  */
-static LLVMValueRef
+LLVMValueRef
 access_at (struct emitter *e, const struct ir_node *node, LLVMValueRef pointer, LLVMValueRef data)
 {
   if (!node->vector)

@@ -10,7 +10,7 @@ code_address (struct emitter *e, int64_t offset_in_block)
 LLVMValueRef
 state_word (struct emitter *e, uint64_t word)
 {
-  return byte_offset (e, e->state, 4 * word);
+  return byte_offset (e, e->state, 4 * (e->row_lanes ? (uint64_t)ir_cell_of_word (word) * e->row_lanes : word));
 }
 
 /* Hides where MASK came from.  LLVM 19's x86 back end never finishes on some masks that went from lanes to bits,
@@ -22,11 +22,7 @@ opaque (struct emitter *e, LLVMValueRef mask)
   LLVMTypeRef type = LLVMFunctionType (e->i64, &e->i64, 1, false);
   LLVMValueRef nothing = LLVMGetInlineAsm (type, "", 0, constraints, sizeof constraints - 1, false, false,
                                            LLVMInlineAsmDialectATT, false);
-  LLVMValueRef call = BUILD (Call2, type, nothing, COUNTED (mask));
-  static const char *const pure[] = { "memory", "nounwind", "willreturn" };
-  for (size_t i = 0; i < sizeof pure / sizeof *pure; i++)
-    LLVMAddCallSiteAttribute (call, LLVMAttributeFunctionIndex, attribute (e, pure[i], 0));
-  return call;
+  return pure (e, BUILD (Call2, type, nothing, COUNTED (mask)));
 }
 
 LLVMValueRef

@@ -1,0 +1,75 @@
+/* emitter.c - What the emission of regions and of nests begins and ends with.  */
+#include "device/jit/compiler/allocate.h"
+#include "device/jit/compiler/emit.h"
+
+#include <string.h>
+
+struct emitter *
+emitter_create (LLVMModuleRef module)
+{
+  struct emitter *e = allocate (1, sizeof *e);
+  e->module = module;
+  e->context = LLVMGetModuleContext (module);
+  e->builder = LLVMCreateBuilderInContext (e->context);
+  e->i1 = LLVMInt1TypeInContext (e->context);
+  e->i32 = LLVMInt32TypeInContext (e->context);
+  e->i64 = LLVMInt64TypeInContext (e->context);
+  e->pointer = LLVMPointerTypeInContext (e->context, 0);
+  return e;
+}
+
+void
+emitter_destroy (struct emitter *e)
+{
+  LLVMDisposeBuilder (e->builder);
+  free (e);
+}
+
+void
+begin_function (struct emitter *e, LLVMTypeRef type)
+{
+  static const char *const options[][2] = {
+    { "prefer-vector-width", "512" },
+    { "min-legal-vector-width", "512" },
+    { "no-jump-tables", "true" },
+    { "no-builtins", "" },
+  };
+  e->function = LLVMAddFunction (e->module, "region", type);
+  for (size_t i = 0; i < sizeof options / sizeof *options; i++)
+    LLVMAddTargetDependentFunctionAttr (e->function, options[i][0], options[i][1]);
+  LLVMAddAttributeAtIndex (e->function, LLVMAttributeFunctionIndex, attribute (e, "nounwind", 0));
+  LLVMPositionBuilderAtEnd (e->builder, new_block (e));
+}
+
+void
+own_parameter (struct emitter *e, uint32_t index, uint64_t bytes)
+{
+  LLVMAddAttributeAtIndex (e->function, index + 1, attribute (e, "noalias", 0));
+  LLVMAddAttributeAtIndex (e->function, index + 1, attribute (e, "dereferenceable", bytes));
+  LLVMAddAttributeAtIndex (e->function, index + 1, attribute (e, "align", 64));
+}
+
+void
+begin_step (struct emitter *e, const struct ir_region *region, uint32_t step, const ir_register_shapes registers,
+            const struct cells *cells)
+{
+  e->block = ir_step_block (region, step);
+  e->block_offset = region->steps[step].location & ~(int64_t)IR_VARIANT_MASK;
+  e->registers = registers;
+  ir_block_shapes (e->block, registers, e->shapes);
+  memset (e->emitted, 0, e->block->node_count * sizeof *e->emitted);
+  e->remembered_count = 0;
+  e->cells = *cells;
+}
+
+void
+end_step (struct emitter *e)
+{
+  const struct ir_block *block = e->block;
+  /* The old registers must be read before any is written.  */
+  for (uint32_t i = 1; i < block->first_put; i++)
+    if (block->nodes[i].op == IR_GET || block->nodes[i].op == IR_GET_VECTOR)
+      (e->shapes[i].affine ? first_lane_of : value_of) (e, i);
+  for (uint32_t i = block->first_put; i < block->node_count; i++)
+    assign_cells (e, &block->nodes[i]);
+}
