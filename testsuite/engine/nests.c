@@ -9,7 +9,11 @@ enum
   ROWS = 1500
 };
 
+#ifdef LOOPS
 #include LOOPS
+#else
+extern void (*const loops[1]) (int32_t rows, const uint32_t *x, const uint32_t *y, uint64_t *out);
+#endif
 
 int
 main (void)

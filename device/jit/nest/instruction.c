@@ -142,7 +142,7 @@ lane_by_lane (struct widener *w, LLVMValueRef scalar, const LLVMValueRef *operan
   LLVMValueRef result = LLVMGetPoison (LLVMVectorType (LLVMTypeOf (scalar), w->lanes));
   for (uint32_t lane = 0; lane < w->lanes; lane++)
     {
-      LLVMValueRef own[MAX_OPERANDS], index = constant (e->i32, lane);
+      LLVMValueRef own[MAX_OPERANDS] = { NULL }, index = constant (e->i32, lane);
       for (int32_t k = 0; k < LLVMGetNumOperands (scalar); k++)
         own[k] = is_vector (LLVMTypeOf (operands[k])) ? BUILD (ExtractElement, BUILD (Freeze, operands[k]), index)
                                                       : operands[k];
@@ -219,7 +219,7 @@ widen_value (struct widener *w, LLVMValueRef scalar)
       return call_intrinsic (e, "llvm.ctpop", e->i64, COUNTED (bits));
     }
 
-  LLVMValueRef operands[MAX_OPERANDS];
+  LLVMValueRef operands[MAX_OPERANDS] = { NULL };
   bool varies = false;
   if (LLVMGetNumOperands (scalar) > MAX_OPERANDS)
     return give_up (w, scalar);
