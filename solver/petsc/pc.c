@@ -129,9 +129,8 @@ load_operator (PC pc, bool is_transposed)
 static PetscErrorCode
 stand_in_for_method (KSP ksp)
 {
-  struct gcn_pc *self = ksp->pc->data;
+  const struct gcn_pc *self = ksp->pc->data;
   ksp->ops->solve = self->own_solve;
-  self->ksp = NULL;
   return solve_whole (ksp);
 }
 
@@ -140,8 +139,6 @@ before_solve (PC pc, KSP ksp, Vec b, Vec x)
 {
   (void)b, (void)x;
   struct gcn_pc *self = pc->data;
-  if (self->ksp && self->ksp != ksp)
-    return 0;
   PetscCall (restore_products (pc));
   /* After a change in place, PETSc would do this only at the first application.  */
   PetscCall (PCSetUp (pc));
@@ -156,7 +153,6 @@ before_solve (PC pc, KSP ksp, Vec b, Vec x)
               "gcnsolve cannot solve under -ksp_type preonly, as %s; use -ksp_type gmres, or "
               "-pc_gcnsolve_whole_solve false if one application of the preconditioner is meant",
               self->obstacle);
-  self->ksp = ksp;
   for (int i = 0; i < 2; i++)
     (self->obstacle ? operator_block (pc, i) : &self->sides[i].pmat)->is_suspect = self->checks_values;
   if (!self->obstacle)
@@ -177,11 +173,7 @@ before_solve (PC pc, KSP ksp, Vec b, Vec x)
 static PetscErrorCode
 after_solve (PC pc, KSP ksp, Vec b, Vec x)
 {
-  (void)b, (void)x;
-  struct gcn_pc *self = pc->data;
-  if (self->ksp != ksp)
-    return 0;
-  self->ksp = NULL;
+  (void)ksp, (void)b, (void)x;
   return restore_products (pc);
 }
 
@@ -189,7 +181,6 @@ static PetscErrorCode
 reset (PC pc)
 {
   struct gcn_pc *self = pc->data;
-  self->ksp = NULL;
   PetscCall (restore_products (pc));
   for (int i = 0; i < 2; i++)
     {

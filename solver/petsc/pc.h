@@ -24,8 +24,7 @@ struct gcn_pc
   PetscReal preonly_rtol; /* That KSP reads no tolerances.  */
   struct side sides[2];   /* Plain and transposed.  */
 
-  /* During a solve: whose it is, and what has been replaced.  */
-  KSP ksp;
+  /* During a solve: what has been replaced.  */
   PetscErrorCode (*own_solve) (KSP);
   Mat diverted;
   void (*own_products[2]) (void);

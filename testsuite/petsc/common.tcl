@@ -6,7 +6,7 @@ set scenarios [list $top_builddir/test-petsc {*}$plugin -seed $::env(SEED)]
 
 # Open MPI is to stay on loopback, and to start whoever runs it and however few the cores are.
 set mpi_settings {
-    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
     OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_ess_singleton_isolated=1
     OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_btl_vader_single_copy_mechanism=none OMPI_MCA_oob_tcp_if_include=lo
 }
@@ -21,12 +21,17 @@ proc has_plugin {} {
 
 # The words that start a program on so many RANKS.
 proc on_ranks { ranks } {
-    return [concat env $::mpi_settings [expr { $ranks > 1 ? "mpirun -n $ranks" : "" }]]
+    return [concat env $::mpi_settings [expr { $ranks > 1 ? "mpirun --oversubscribe -n $ranks" : "" }]]
 }
 
 # Pairs of a variant and the words that run a program under it, where falling back to the host is an error.
-proc device_runners {} {
+proc all_device_runners {} {
     return [expr { "acc" in $::device_apis ? [solver_runners] : {} }]
+}
+
+# One of them.  The plug-in cannot tell variants apart, and many ranks on AMD's runtime take long.
+proc device_runners {} {
+    return [lrange [all_device_runners] end-1 end]
 }
 
 # On software devices there is one for each rank.

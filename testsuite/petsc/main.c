@@ -67,7 +67,7 @@ static const struct scenario
   { "iteration-limit", run_out_of_iterations, FLOW (MATAIJ, 1), "-ksp_max_it 2", whole },
   { "tight-tolerance", ask_too_much, LAPLACE, "-ksp_type cg -ksp_rtol 1e-18", whole },
   { "bad-values", survive_bad_values, FLOW (MATAIJ, 1), "-ksp_max_it 100", whole },
-  { "error", survive_error, FLOW (MATAIJ, 1), "", shared },
+  { "error", survive_error, FLOW (MATAIJ, 1), "", whole },
   { "indefinite", solve_indefinite, { MATAIJ, 1, .shift = -1.3 }, "-ksp_type cg -ksp_max_it 60", "analyses 1" },
   { "other-types", refuse_other_types, FLOW (MATAIJ, 1), "", whole },
   { "preonly", solve_preonly, FLOW (MATAIJ, 1), "-ksp_type preonly", applied },

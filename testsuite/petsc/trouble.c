@@ -83,8 +83,15 @@ survive_error (struct system *s)
   PetscCall (MatMultEqual (s->a, copy, 1, &is_same));
   EXPECT (is_same);
   PetscCall (MatDestroy (&copy));
-  PetscCall (KSPSetType (s->ksp, KSPTFQMR));
-  return solve_and_check (s);
+
+  PC pc;
+  KSP interrupted = s->ksp;
+  PetscCall (KSPGetPC (interrupted, &pc));
+  PetscCall (KSPCreate (PETSC_COMM_WORLD, &s->ksp));
+  PetscCall (KSPSetPC (s->ksp, pc));
+  PetscCall (KSPSetFromOptions (s->ksp));
+  PetscCall (solve_and_check (s));
+  return KSPDestroy (&interrupted);
 }
 
 PetscErrorCode
