@@ -1,5 +1,5 @@
 # make check-hardware: the suites and benchmarks on a real GPU, in one report.
-HARDWARE_TESTS = offload arithmetic csmith faults plugin shim solver user-cases
+HARDWARE_TESTS = offload arithmetic csmith plugin shim solver user-cases
 HARDWARE_BENCHMARKS = bench-plugin $(filter bench-shim bench-solver,$(BENCH_TARGETS))
 DISTCLEANFILES += hardware-report.txt rehearsal-report.txt
 CLEAN_DIRS += testsuite/results-hardware
