@@ -4,6 +4,7 @@ libgomp_shim_la_SOURCES = \
   libgomp-shim/abi.h \
   libgomp-shim/acc-copies.c libgomp-shim/acc-data.c libgomp-shim/acc-devices.c libgomp-shim/acc-directives.c \
   libgomp-shim/acc-queues.c libgomp-shim/acc.h \
+  libgomp-shim/backlog.c libgomp-shim/backlog.h \
   libgomp-shim/check/check.c libgomp-shim/check/check.h \
   libgomp-shim/check/clauses.c libgomp-shim/check/clauses.h \
   libgomp-shim/check/contents.c \

@@ -48,13 +48,13 @@ thread_id (void)
 }
 
 /* The device's clock and the host's agree only roughly, but viewers drop slices that do not nest.  So work of this
-   thread that seems to start too early is moved, by the result.  */
+   thread that seems to start a little too early is moved, by the result.  */
 static uint64_t
 keep_in_order (uint64_t start_ns, uint64_t end_ns)
 {
   if (this_thread.blocked)
     return 0;
-  const uint64_t delay = MAX (start_ns, this_thread.latest_ns) - start_ns;
+  const uint64_t overlap = this_thread.latest_ns - start_ns, delay = overlap < GCN_MILLISECOND ? overlap : 0;
   this_thread.latest_ns = end_ns + delay;
   return delay;
 }

@@ -1,6 +1,7 @@
 #include "libgomp-shim/timeline.h"
 
 #include "common/paths.h"
+#include "libgomp-shim/backlog.h"
 #include "libgomp-shim/libgomp.h"
 #include "libgomp-shim/text.h"
 
@@ -10,7 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/mman.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -18,10 +18,11 @@ enum
 {
   BUFFER_SIZE = 1 << 16,
   LONGEST_EVENT = 6 * LONGEST_LOCATION + 512,
-  BACKLOG_SIZE = 64 << 20,
   BURST_NS = 3000,            /* Between records.  Writing one takes about a twentieth of that.  */
   FIRST_QUEUE_TRACK = 1 << 23 /* Above every thread id.  */
 };
+
+#define ENDING "]\n"
 
 /* An OpenACC queue, or a lane for nowait regions that do not overlap.  */
 struct queue_track
@@ -32,12 +33,11 @@ struct queue_track
 
 static char *path;
 static int fd = -1;
+static bool seekable;
 static pid_t owner;
 static char buffer[BUFFER_SIZE], *next = buffer;
 static struct queue_track *tracks;
 static size_t track_count;
-static struct record *backlog;
-static size_t backlog_count;
 
 static void
 replace_path (char *replacement)
@@ -62,7 +62,7 @@ open_path (void)
 }
 
 static void
-flush (void)
+write_buffer (void)
 {
   for (const char *at = buffer; fd >= 0 && at < next;)
     {
@@ -76,6 +76,20 @@ flush (void)
         }
     }
   next = buffer;
+}
+
+/* Perfetto refuses an array without its end.  So write that each time, and step back over it: the file of a program
+   that crashed then still opens.  */
+static void
+flush (void)
+{
+  if (next == buffer)
+    return;
+  if (seekable)
+    next = stpcpy (next, ENDING);
+  write_buffer ();
+  if (seekable)
+    lseek (fd, -(off_t)strlen (ENDING), SEEK_CUR);
 }
 
 void
@@ -94,7 +108,7 @@ timeline_open (void)
     }
   if (ftruncate (fd, 0) != 0 && errno != EINVAL)
     shim_fatal ("cannot write the profile to %s: %s", path, strerror (errno));
-  /* Viewers accept an array without its end, so the file of a program that crashed still opens.  */
+  seekable = lseek (fd, 0, SEEK_CUR) >= 0;
   next += sprintf (next, "[{\"ph\":\"M\",\"pid\":%d,\"name\":\"process_name\",\"args\":{\"name\":\"%s\"}}", owner,
                    text_prefix ().chars);
   flush ();
@@ -190,52 +204,36 @@ find_track (int device, int async, uint64_t start_ns)
 }
 
 /* Slices of one track may not overlap.  */
-static struct record
-place (struct record record)
+static void
+place_on_queue (struct record *record)
 {
-  if (!record.queued)
-    return record;
-  struct queue_track *track = find_track (record.device, record.track, record.start_ns);
-  record.start_ns = MAX (record.start_ns, track->end_ns);
-  record.end_ns = track->end_ns = MAX (record.start_ns, record.end_ns);
-  record.track = (int32_t)(FIRST_QUEUE_TRACK + (track - tracks));
-  return record;
-}
-
-static bool
-backlog_has_room (size_t count)
-{
-  if (!backlog)
-    {
-      backlog = mmap (NULL, BACKLOG_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-      madvise (backlog, BACKLOG_SIZE, MADV_HUGEPAGE);
-    }
-  return backlog != MAP_FAILED && backlog_count + count <= BACKLOG_SIZE / sizeof *backlog;
+  struct queue_track *track = find_track (record->device, record->track, record->start_ns);
+  record->start_ns = MAX (record->start_ns, track->end_ns);
+  record->end_ns = track->end_ns = MAX (record->start_ns, record->end_ns);
+  record->track = (int32_t)(FIRST_QUEUE_TRACK + (track - tracks));
 }
 
 void
 timeline_add (const struct record *records, size_t count)
 {
   const bool burst = records[count - 1].end_ns - records[0].end_ns < (count - 1) * BURST_NS;
-  if (burst && backlog_has_room (count))
-    for (size_t i = 0; i < count; i++)
-      backlog[backlog_count++] = place (records[i]);
-  else
-    for (size_t i = 0; i < count; i++)
-      {
-        const struct record placed = place (records[i]);
-        put_slice (&placed);
-      }
+  for (size_t i = 0; i < count; i++)
+    {
+      struct record record = records[i];
+      if (record.queued)
+        place_on_queue (&record);
+      if (!burst || !backlog_add (&record))
+        put_slice (&record);
+    }
   flush ();
 }
 
 void
 timeline_close (void)
 {
-  for (size_t i = 0; i < backlog_count; i++)
-    put_slice (&backlog[i]);
-  next = stpcpy (next, "]\n");
-  flush ();
+  backlog_replay (put_slice);
+  next = stpcpy (next, ENDING);
+  write_buffer ();
   if (fd >= 0)
     fprintf (stderr, "%s: wrote %s, for ui.perfetto.dev\n", text_prefix ().chars, path);
 }

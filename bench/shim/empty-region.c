@@ -7,8 +7,8 @@
 
 enum
 {
-  BATCHES = 61,
-  BATCH = 50
+  BATCHES = 21,
+  BATCH = 256 /* Long enough that each bears its share of the work that the profile does in batches.  */
 };
 
 static void

@@ -113,7 +113,10 @@ look_up (const int *block)
 #pragma omp target data map(to : small) device(1)
   {
     CHECK (omp_target_memcpy (&fifth, omp_get_mapped_ptr (&small[4], 1), sizeof fifth, 0, 0, host, 1) == 0);
-    CHECK (fifth == 5 && !omp_get_mapped_ptr (small, 0) && !omp_get_mapped_ptr (small, 99));
+    CHECK (fifth == 5 && !omp_get_mapped_ptr (small, 0));
+#if __GNUC__ < 13 /* Later libgomps stop the program, as offloading is mandatory.  */
+    CHECK (!omp_get_mapped_ptr (small, 99));
+#endif
   }
   CHECK (!omp_target_is_present (small, 1));
   CHECK (omp_target_is_accessible (small, sizeof small, host) && !omp_target_is_accessible (small, sizeof small, 0));

@@ -10,6 +10,7 @@ program routines
     character(2), pointer :: names(:)
   end type
   real, target :: a(100), b(100)
+  real, pointer :: scalar
   type(holder) :: h
   type(c_ptr) :: block
   logical :: on_device
@@ -62,5 +63,7 @@ program routines
   if (acc_get_property(0, acc_device_host, acc_property_shared_memory_support) == 0) stop 10
 
   call acc_copyin(a(1:10))
+  scalar => a(1)
+  if (command_argument_count() > 1) call acc_attach(scalar)
   if (command_argument_count() > 0) call acc_copyin(a(5:20))
 end program
