@@ -2,7 +2,7 @@
 # The offloading programs are not, but they link the sanitizer's runtime.
 asan_flags = -fsanitize=address,undefined
 tsan_flags = -fsanitize=thread
-asan_make = SOLVER_MODULES='$(filter host-% %-$(OFFLOAD_ARCH),$(SOLVER_MODULES))'
+asan_make = SOLVER_MODULES='$(filter host-generic %-$(OFFLOAD_ARCH),$(SOLVER_MODULES))'
 # ThreadSanitizer cannot see how libgomp orders the solver's threads, or ROCr its own.
 tsan_configure = --disable-solver --disable-thunk
 asan_variants = tiered rocr
