@@ -180,7 +180,7 @@ kernel_starts (uint64_t address, const uint64_t *table, size_t count)
   kernel_count++;
   turns_kernel_starts ();
   const struct directive *directive = active_directive;
-  if (directive && directive->region && directive->device != DEVICE_ACC_CURRENT && directive->count <= count)
+  if (directive && clauses_have_table (directive) && directive->count <= count)
     clauses_add_arguments (directive, address, table);
   pthread_mutex_unlock (&items_lock);
 }

@@ -62,14 +62,20 @@ room_for (const struct directive *directive, size_t index, int device, size_t *l
   return kind == GOMP_MAP_POINTER ? sizeof (void *) : directive->sizes[index];
 }
 
+/* libgomp 12, which alone lacks omp_get_mapped_ptr, leaves OpenACC's table to the plugin.  */
+bool
+clauses_have_table (const struct directive *directive)
+{
+  return directive->region && (directive->device != DEVICE_ACC_CURRENT || libgomp ()->omp_get_mapped_ptr);
+}
+
 /* This follows libgomp's packing.  Where it errs, a gap is smaller, and nothing worse.  */
 unsigned short *
 clauses_spread (const struct directive *directive, int device)
 {
   static THREAD_LOCAL unsigned short *kinds;
   kinds = memcpy (grow (kinds, directive->count, sizeof *kinds), directive->kinds, directive->count * sizeof *kinds);
-  const bool has_table = directive->region && directive->device != DEVICE_ACC_CURRENT;
-  uint64_t end = has_table ? directive->count * sizeof (void *) : 0;
+  uint64_t end = clauses_have_table (directive) ? directive->count * sizeof (void *) : 0;
   for (size_t i = 0, last; i < directive->count; i = last + 1)
     {
       const uint64_t size = room_for (directive, i, device, &last);

@@ -50,7 +50,7 @@
   MAP (leading_signs, T, T, 0, __builtin_clrsb##suffix (a)) \
   MAP (first_set, T, T, 0, __builtin_ffs##suffix (a)) \
   MAP (population, T, T, 0, __builtin_popcount##suffix ((volatile T){ a })) \
-  MAP (parity, T, T, 0, __builtin_parity##suffix (a)) \
+  MAP (parity, T, T, 0, __builtin_parity##suffix ((volatile T){ a })) \
   MAP (swap_bytes, T, T, 0, __builtin_bswap##width (a)) \
   MAP (rotate, T, T, 0, a << COUNT (T) | a >> (-COUNT (T) & (width - 1)))
 
