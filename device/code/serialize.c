@@ -36,6 +36,8 @@ size_to_cut (const struct ir_block *block)
 static bool
 add_piece (struct pieces *pieces, struct piece piece)
 {
+  if (pieces->count == INT16_MAX / 3)
+    return false;
   if (pieces->count == pieces->capacity)
     {
       struct piece *list = reallocarray (pieces->list, pieces->capacity = 2 * pieces->count + 64, sizeof *list);
@@ -44,7 +46,7 @@ add_piece (struct pieces *pieces, struct piece piece)
       pieces->list = list;
     }
   pieces->list[pieces->count++] = piece;
-  return pieces->count < INT16_MAX / 3;
+  return true;
 }
 
 static struct ir_block *

@@ -9,9 +9,9 @@
 
 enum
 {
-  /* In jumps.  Waves are pre-empted because GCC's locks spin, and soon, because workers interleave their accesses and
-     should find each other's cache lines.  */
-  TURN = 1 << 10,
+  /* In jumps.  Waves are pre-empted because GCC's locks spin.  Turns are short until the pool is awake.  */
+  TURN = 1 << 13,
+  SHORT_TURN = 1 << 9,
   /* Waking a thread costs about as much as this many nanoseconds of work.  */
   WORTH_SHARING = 10000
 };
@@ -167,7 +167,7 @@ run_round (struct executor *executor)
       if (wave->status == WAVE_READY)
         {
           look_around (executor, wave);
-          const enum ir_event event = wave_run (wave, TURN);
+          const enum ir_event event = wave_run (wave, executor->wake_pool_at ? SHORT_TURN : TURN);
           wave->status = statuses[event];
           ready += wave->status == WAVE_READY;
           sleeping += event == IR_SLEEP;

@@ -65,7 +65,8 @@ struct wave
 enum
 {
   RECENT_MAPPINGS = 16,
-  KNOWN_NESTS = 32
+  KNOWN_NESTS = 1024,
+  NEST_NEIGHBOURS = 8
 };
 
 struct executor
@@ -82,8 +83,8 @@ struct executor
   uint32_t next_recent, dice, observation;
   uint64_t generation; /* Of the space, when the windows were last checked.  */
 
-  struct nest_experience experiences[KNOWN_NESTS];
-  uint32_t experience_count, rounds_waited;
+  struct nest_experience experiences[KNOWN_NESTS + NEST_NEIGHBOURS]; /* A hash table.  */
+  uint32_t rounds_waited;
 
   struct run *run;
   uint32_t group[3], wave_count;

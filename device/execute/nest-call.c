@@ -6,7 +6,7 @@
 
 enum
 {
-  /* A turn ends in the middle of a pass only after this much work.  */
+  /* A wave leaves in the middle of a pass only after this much work.  */
   MAX_WORK = 1 << 25
 };
 
@@ -191,14 +191,15 @@ nest_call (const struct ir_nest *nest, struct nest_experience *experience, struc
 
   fill_rows (&call);
   call.run.passes = passes;
-  call.run.work = MAX_WORK;
+  const int64_t allowance = call.run.work = (int64_t)MAX_WORK * call.count;
   call.run.forgone = 0;
   call.run.port = &waves[0]->port;
   ir_nest_entry (nest) (call.rows, &call.run, call.address, (1U << call.count) - 1);
 
   const int64_t begun = MIN (passes - call.run.passes - call.run.forgone, passes);
   outcome->passes += begun * call.count;
-  outcome->work += begun * call.count + MAX_WORK - call.run.work;
+  outcome->work += begun * call.count + allowance - call.run.work;
+  outcome->overworked |= call.run.work < 0;
   for (uint32_t i = 0; i < call.count; i++)
     outcome->departures += take_back (&call, i);
 }

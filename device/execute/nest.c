@@ -31,14 +31,18 @@ enum
   LONG_STAY = 20000 /* Nanoseconds.  */
 };
 
+/* In a crowded table, the nest that has run least is forgotten.  */
 static struct nest_experience *
 experience_of (struct executor *executor, uint64_t location)
 {
-  struct nest_experience *all = executor->experiences;
-  for (uint32_t i = 0; i < MIN (executor->experience_count, KNOWN_NESTS); i++)
-    if (all[i].location == location)
-      return &all[i];
-  struct nest_experience *experience = &all[executor->experience_count++ % KNOWN_NESTS];
+  struct nest_experience *found = &executor->experiences[location * UINT64_C (0x9e3779b97f4a7c15) >> 32 & (KNOWN_NESTS - 1)];
+  for (struct nest_experience *near = found; near < found + NEST_NEIGHBOURS; near++)
+    if (near->location == location)
+      return near;
+  struct nest_experience *experience = found;
+  for (struct nest_experience *near = found; near < found + NEST_NEIGHBOURS; near++)
+    if (experience->location && (!near->location || near->time < experience->time))
+      experience = near;
   *experience = (struct nest_experience){ .location = location, .work_per_pass = LONG_TURN, .credit = MAX_CREDIT };
   return experience;
 }
@@ -179,6 +183,8 @@ run_together (struct executor *executor, struct wave *const *waves, uint32_t cou
     note_time (experience, way, outcome.work, time);
   if (!eager)
     note_credit (experience, outcome.work, count);
+  if (outcome.overworked)
+    experience->rest = MAX_RESPITE;
   return true;
 }
 

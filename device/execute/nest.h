@@ -48,6 +48,7 @@ struct nest_outcome
   uint64_t work;
   uint64_t passes;
   uint32_t departures;
+  bool overworked; /* A pass was too long, and may have been undone.  */
 };
 /* Run the COUNT WAVES, one for each lane, for at most PASSES, and add to OUTCOME.  */
 void nest_call (const struct ir_nest *nest, struct nest_experience *experience, struct wave *const *waves,

@@ -33,6 +33,10 @@ double ir_sin_turns (double turns, int32_t quarter_turns);
 float ir_fma_rescaledf (float a, float b, float c);
 double ir_fma_rescaled (double a, double b, double c);
 
+#define IR_QUIET_BIT ((U)1 << (WIDTH == 64 ? 51 : 22))
+#define IR_SIGNALS(x) (isunordered (f##x, f##x) & !((x) & IR_QUIET_BIT))
+#define IR_UNLESS_SIGNALLING(result) (IR_SIGNALS (a) ? a | IR_QUIET_BIT : IR_SIGNALS (b) ? b | IR_QUIET_BIT : (result))
+
 #define IR_DEFINE(name, width, float_type, meaning)                                                                    \
   IR_INLINE uint64_t ir_##name##_##width (uint##width##_t a, uint##width##_t b, uint##width##_t c)                     \
   {                                                                                                                    \

@@ -29,17 +29,19 @@ enum
   IR_NEST_ROWS,
 
   IR_LEFT_ELSEWHERE = IR_NEST_MAX_SITES, /* The caller's default.  */
-  IR_LEFT_FOR_TURN
+  IR_LEFT_FOR_TURN,
+  IR_LEFT_OVERWORKED
 };
 
 struct ir_nest_run
 {
-  /* These count down, and a turn ends below 0.  */
+  /* These count down, and waves leave below 0.  */
   _Alignas (64) int64_t passes; /* Of the outermost loop.  */
   int64_t work;                 /* The iterations of the other loops, in all lanes.  */
 
   int64_t forgone;            /* Passes that were given up.  */
   const struct ir_port *port; /* For its evaluate.  */
+  uint64_t spare;
   struct ir_window windows[IR_NEST_MAX_SITES];
 };
 

@@ -52,28 +52,9 @@ is_nan (struct ir_builder *b, ir_ref value)
 }
 
 static ir_ref
-is_signalling (struct ir_builder *b, ir_ref value)
-{
-  const struct format *f = format_of (b, value);
-  return ir_op_imm (b, IR_LT_U, ir_op_imm (b, IR_SUB, magnitude (b, value), f->infinity + 1), f->quiet - 1);
-}
-
-static ir_ref
 quieted (struct ir_builder *b, ir_ref value)
 {
   return ir_op_imm (b, IR_OR, value, format_of (b, value)->quiet);
-}
-
-/* A quiet NaN loses to a number, a signalling one wins, and -0 is below +0.  */
-ALU_EMITTER (float_extreme)
-{
-  struct ir_builder *b = l->b;
-  const bool minimum = l->parameter == IR_MIN_S;
-  const ir_ref x_wins = ir_op2 (b, IR_OR, minimum ? ir_op2 (b, IR_FLT, x, y) : ir_op2 (b, IR_FLT, y, x), is_nan (b, y));
-  ir_ref result = ir_select (b, x_wins, x, y);
-  result = ir_select (b, ir_op2 (b, IR_FEQ, x, y), ir_op2 (b, minimum ? IR_OR : IR_AND, x, y), result);
-  result = ir_select (b, is_signalling (b, y), quieted (b, y), result);
-  return ir_select (b, is_signalling (b, x), quieted (b, x), result);
 }
 
 /* Of X, or of what the parameter makes of it.  Correctly rounded, where hardware is within one unit.  */

@@ -17,6 +17,7 @@ enum form
   FLOAT_BINARY,
   FLOAT_COMPARE,
   FLOAT_INTRINSIC,
+  FLOAT_EXTREME,
   FLOAT_SPECIAL
 };
 
@@ -63,6 +64,8 @@ static const struct
   [IR_FMUL] = { FLOAT_BINARY, LLVMFMul },
   [IR_FDIV] = { FLOAT_BINARY, LLVMFDiv },
   [IR_FMA] = { FLOAT_INTRINSIC, .intrinsic = "llvm.fma" },
+  [IR_FMIN] = { FLOAT_EXTREME, LLVMRealOLT },
+  [IR_FMAX] = { FLOAT_EXTREME, LLVMRealOGT },
   [IR_FSQRT] = { FLOAT_INTRINSIC, .intrinsic = "llvm.sqrt" },
   [IR_FNEG] = { .form = FLOAT_SPECIAL },
   [IR_FABS] = { FLOAT_INTRINSIC, .intrinsic = "llvm.fabs" },
@@ -172,6 +175,27 @@ evaluate_by_port (struct emitter *e, const struct ir_node *node, LLVMValueRef ar
   return load (e, node_type (e, node), e->buffers[3], 64);
 }
 
+/* The two choices differ only between zeros.  NaNs take the slow way.  */
+static LLVMValueRef
+extreme (struct emitter *e, const struct ir_node *node, LLVMRealPredicate wins, LLVMValueRef x, LLVMValueRef y)
+{
+  LLVMValueRef one = as_integer (e, BUILD (Select, BUILD (FCmp, wins, x, y), x, y));
+  LLVMValueRef other = as_integer (e, BUILD (Select, BUILD (FCmp, wins, y, x), y, x));
+  LLVMValueRef quick = as_float (e, BUILD (BinOp, node->op == IR_FMIN ? LLVMOr : LLVMAnd, one, other));
+  LLVMValueRef unordered = BUILD (FCmp, LLVMRealUNO, x, y);
+  if (has_lanes (x))
+    unordered = BUILD (IsNotNull, BUILD (BitCast, unordered, e->i64));
+  LLVMBasicBlockRef before = LLVMGetInsertBlock (e->builder), rare = new_block (e), after = new_block (e);
+  branch_likely (e, BUILD (Not, unordered), after, rare);
+
+  LLVMPositionBuilderAtEnd (e->builder, rare);
+  LLVMValueRef slow = as_float (e, evaluate_by_port (e, node, (LLVMValueRef[3]){ as_integer (e, x), as_integer (e, y) }));
+  LLVMBuildBr (e->builder, after);
+
+  LLVMPositionBuilderAtEnd (e->builder, after);
+  return join (e, quick, before, slow, rare);
+}
+
 LLVMValueRef
 emit_lanewise (struct emitter *e, const struct ir_node *node, LLVMValueRef args[3])
 {
@@ -204,6 +228,8 @@ emit_lanewise (struct emitter *e, const struct ir_node *node, LLVMValueRef args[
       return call_intrinsic (e, spellings[node->op].intrinsic, type, COUNTED (x, constant (e->i1, false)));
     case TO_FLOAT:
       return BUILD (Cast, code, x, float_result (e, node, x));
+    case FLOAT_EXTREME:
+      return extreme (e, node, code, x, y);
     case BY_PORT:
       return evaluate_by_port (e, node, args);
     default:

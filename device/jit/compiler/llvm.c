@@ -149,8 +149,8 @@ call_intrinsic (struct emitter *e, const char *name, LLVMTypeRef type, LLVMValue
 {
   LLVMTypeRef overloads[2] = { type };
   for (uint32_t i = 0; i < count; i++)
-    if (element_type (LLVMTypeOf (args[i])) == e->pointer)
-      overloads[1] = LLVMTypeOf (args[i]);
+    if (LLVMTypeOf (args[i]) == e->pointer)
+      overloads[1] = e->pointer;
   const size_t overload_count = overloads[1] ? 2 : 1;
   LLVMValueRef function
       = LLVMGetIntrinsicDeclaration (e->module, LLVMLookupIntrinsicID (name, strlen (name)), overloads, overload_count);

@@ -197,6 +197,7 @@ run_access (struct emitter *e, const struct ir_node *node, uint32_t lanes, LLVMV
   const uint32_t mark = e->remembered_count;
   LLVMValueRef slow = transfer (e, node, data, window, !e->shapes[node->arg[0]].guarded);
   forget_since (e, mark);
+  miss = LLVMGetInsertBlock (e->builder);
   LLVMBuildBr (e->builder, after);
 
   LLVMPositionBuilderAtEnd (e->builder, after);

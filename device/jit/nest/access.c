@@ -23,18 +23,35 @@ without_constants (LLVMValueRef pointer)
   return pointer;
 }
 
-/* POINTER is that of lane 0, or a vector.  */
+/* POINTER is that of lane 0.  */
 static LLVMValueRef
 masked (struct widener *w, const struct access *access, LLVMValueRef pointer)
 {
   struct emitter *e = w->e;
-  const bool scattered = is_vector (LLVMTypeOf (pointer));
   LLVMValueRef alignment = constant (e->i32, 1);
   if (access->data)
-    return call_intrinsic (e, scattered ? "llvm.masked.scatter" : "llvm.masked.store", access->type,
-                           COUNTED (access->data, pointer, alignment, w->mask));
-  return call_intrinsic (e, scattered ? "llvm.masked.gather" : "llvm.masked.load", access->type,
+    return call_intrinsic (e, "llvm.masked.store", access->type, COUNTED (access->data, pointer, alignment, w->mask));
+  return call_intrinsic (e, "llvm.masked.load", access->type,
                          COUNTED (pointer, alignment, w->mask, LLVMConstNull (access->type)));
+}
+
+/* This is twice as fast as the processor's gather.  Idle lanes go to a spare word.  */
+static LLVMValueRef
+one_by_one (struct widener *w, const struct access *access, LLVMValueRef pointers)
+{
+  struct emitter *e = w->e;
+  LLVMValueRef spare = byte_offset (e, LLVMGetParam (e->function, NEST_RUN), offsetof (struct ir_nest_run, spare));
+  pointers = BUILD (Select, w->mask, pointers, widen_to_vector (w, spare));
+  LLVMValueRef loaded = LLVMGetPoison (access->type);
+  for (uint32_t lane = 0; lane < w->lanes; lane++)
+    {
+      LLVMValueRef index = constant (e->i32, lane), pointer = BUILD (ExtractElement, pointers, index);
+      if (access->data)
+        store (e, BUILD (ExtractElement, access->data, index), pointer, 1);
+      else
+        loaded = BUILD (InsertElement, loaded, load (e, element_type (access->type), pointer, 1), index);
+    }
+  return loaded;
 }
 
 /* Whether the active lanes of POINTERS lie STRIDE apart, counting from lane 0.  */
@@ -92,8 +109,7 @@ varying_access (struct widener *w, const struct access *access, LLVMValueRef poi
       LLVMPositionBuilderAtEnd (e->builder, ways[way]);
       if (way == 0)
         prefetch (e, first, access->data);
-      results[way]
-          = way == 1 ? widen_to_vector (w, load (e, element, first, 1)) : masked (w, access, way ? pointers : first);
+      results[way] = way == 0 ? masked (w, access, first) : way == 1 ? widen_to_vector (w, load (e, element, first, 1)) : one_by_one (w, access, pointers);
       LLVMBuildBr (e->builder, after);
     }
   LLVMPositionBuilderAtEnd (e->builder, after);

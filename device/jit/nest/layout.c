@@ -7,6 +7,7 @@ enum
 {
   ACCESS_COST = 16,
   LOOP_COST = 64,
+  CALL_COST = 256,
   MAX_FLAT_COST = 192
 };
 
@@ -24,6 +25,14 @@ widen_counterpart (struct widener *w, const void *scalar)
     }
 }
 
+static uint32_t
+cost_of (LLVMValueRef instruction)
+{
+  if (LLVMIsACallInst (instruction) && !LLVMIsAFunction (LLVMGetCalledValue (instruction)))
+    return CALL_COST;
+  return (LLVMIsALoadInst (instruction) || LLVMIsAStoreInst (instruction)) && !LLVMGetVolatile (instruction) ? ACCESS_COST : 1;
+}
+
 static void
 list_blocks (struct widener *w)
 {
@@ -37,8 +46,7 @@ list_blocks (struct widener *w)
       w->capacity += 2;
       EACH_INSTRUCTION (instruction, b)
       {
-        const bool accesses = LLVMIsALoadInst (instruction) || LLVMIsAStoreInst (instruction);
-        block->cost += accesses && !LLVMGetVolatile (instruction) ? ACCESS_COST : 1;
+        block->cost += cost_of (instruction);
         w->capacity += 2;
       }
     }

@@ -137,7 +137,7 @@ count_iteration (const struct flow *flow)
   struct emitter *e = flow->e;
   LLVMValueRef left = flow->step == 0 ? add_to (e, flow->passes, constant (e->i64, UINT64_MAX))
                                       : add_to (e, flow->work, BUILD (Neg, active_lanes (e)));
-  require (flow, BUILD (ICmp, LLVMIntSGE, left, constant (e->i64, 0)), IR_LEFT_FOR_TURN, NULL);
+  require (flow, BUILD (ICmp, LLVMIntSGE, left, constant (e->i64, 0)), flow->step == 0 ? IR_LEFT_FOR_TURN : IR_LEFT_OVERWORKED, NULL);
 }
 
 static LLVMValueRef
