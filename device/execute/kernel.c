@@ -76,8 +76,9 @@ find_stacks (struct kernel *kernel, struct space *space)
     uint32_t arena_size, stack_size;
   } arguments;
   kernel->stack_size = dispatch->private_segment_size * IR_LANES;
-  if (kernel->stack_size == 0 && kernel->properties == GCC_PROPERTIES && dispatch->group_size[0] == 1
-      && dispatch->group_size[1] == IR_LANES
+  const bool gcc_shape = dispatch->group_size[0] == 1 && dispatch->group_size[1] == IR_LANES;
+  kernel->lane_stacks = kernel->stack_size != 0 && !gcc_shape;
+  if (kernel->stack_size == 0 && kernel->properties == GCC_PROPERTIES && gcc_shape
       && read_memory (space, dispatch->kernarg_address, &arguments, sizeof arguments)
       && read_memory (space, arguments.stacks, NULL,
                       kernel->group_count * dispatch->group_size[2] * arguments.stack_size))
@@ -214,6 +215,14 @@ kernel_start_wave (const struct kernel *kernel, const uint32_t group[3], const s
   state->scalar[LIFT_STACK_REACH].value = kernel->own_stacks && kernel->stack_size ? INT32_MAX : 0;
 
   const uint32_t lanes = layout->items - index * IR_LANES;
+  if (kernel->lane_stacks)
+    {
+      state->scalar[LIFT_PRIVATE_APERTURE].value = kernel->dispatch->private_aperture >> 32;
+      set_scalars (state, LIFT_PRIVATE_BASE, 2, stacks + (uint64_t)index * STACK_STRIDE);
+      state->scalar[LIFT_PRIVATE_SIZE].value = kernel->dispatch->private_segment_size;
+      set_scalars (state, GCN_EXEC, 2, lanes >= IR_LANES ? UINT64_MAX : (UINT64_C (1) << lanes) - 1);
+      return kernel->entry + LIFT_LANE_STACKS;
+    }
   if (lanes >= IR_LANES)
     return kernel->entry + LIFT_EXEC_ALL_LANES;
   set_scalars (state, GCN_EXEC, 2, (UINT64_C (1) << lanes) - 1);

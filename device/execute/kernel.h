@@ -19,6 +19,7 @@ struct kernel
   uint32_t resources; /* COMPUTE_PGM_RSRC2.  */
   uint16_t properties;
   bool packed_ids;     /* All three work-item ids arrive in v0.  */
+  bool lane_stacks;    /* Each lane has a stack, as in LLVM's code.  In GCC's, each wave has.  */
   uint64_t own_stacks; /* Where the kernel keeps its stacks, if not in the private segment.  */
   uint32_t stack_size; /* Of a wave, in either place.  */
   uint32_t groups[3];

@@ -22,6 +22,7 @@ struct dispatch
   uint64_t queue_address;
   uint64_t id;
   uint64_t lds_aperture;        /* The flat address of LDS offset 0, as the queue structure gives it.  */
+  uint64_t private_aperture;    /* Likewise of the start of each lane's stack.  */
   const atomic_bool *cancelled; /* Once set, the kernel stops within milliseconds with FAULT_CANCELLED.  */
 };
 

@@ -315,7 +315,19 @@ decode_flat (const struct decoder *d, enum gcn_encoding encoding)
 static void
 decode_buffer (const struct decoder *d, enum gcn_encoding encoding)
 {
+  struct gcn_instruction *in = d->out;
   look_up (d, encoding, field (d, 18, d->generation == GCN_GFX11 ? 8 : 7));
+  if (d->generation == GCN_GFX11) /* It has other instructions for stacks.  */
+    return;
+  in->offset = (int32_t)field (d, 0, 12);
+  in->source[0] = field (d, 12, 1) ? vgpr (d, 32) : GCN_ZERO;
+  in->result = in->source[1] = vgpr (d, 40);
+  in->buffer = 4 * field (d, 48, 5);
+  in->source[2] = field (d, 56, 8);
+  /* An index, straight to LDS, or a fault's status.  */
+  in->unsupported = field (d, 13, 1) || field (d, 16, 1) || (field (d, 55, 1) && !d->unified_registers);
+  if (field (d, 55, 1) && d->unified_registers)
+    use_accumulators (in);
 }
 
 enum

@@ -96,6 +96,7 @@ enum
   GCN_SIXTY_FOUR = 192,
   GCN_MINUS_SIXTEEN = 208,
   GCN_SHARED_BASE = 235,
+  GCN_PRIVATE_BASE = 237,
   GCN_FIRST_FLOAT = 240,
   GCN_LAST_FLOAT = 248,
   GCN_SDWA = 249,
@@ -134,6 +135,7 @@ struct gcn_instruction
   uint32_t literal;
   int32_t offset; /* Of a memory access or, in words, of a branch.  */
   bool coherent;  /* The GLC bit.  */
+  uint8_t buffer; /* The first register of a buffer's descriptor.  */
 
   uint8_t negate, absolute, sign_extend; /* A bit for each source.  */
   uint8_t output_scale;

@@ -26,6 +26,19 @@ emit_nothing (struct lifter *l)
   (void)l;
 }
 
+/* Of the hardware's registers, only the base of flat accesses to stacks may be set, and the device knows that already.
+ */
+void
+emit_set_hardware_register (struct lifter *l)
+{
+  enum
+  {
+    FLAT_SCRATCH_LO = 20
+  };
+  if ((l->in.literal & 0x3e) != FLAT_SCRATCH_LO)
+    lift_reject (l);
+}
+
 void
 emit_event (struct lifter *l)
 {

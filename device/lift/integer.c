@@ -31,9 +31,19 @@ ALU_EMITTER (not_second) { return emit_direct (l, x, emit_invert (l, y, 0, 0), 0
 
 ALU_EMITTER (not_result) { return emit_invert (l, emit_direct (l, x, y, 0), 0, 0); }
 
-ALU_EMITTER (add) { return ir_add_with_carry (l->b, false, x, y, z, &l->flag); }
+/* With the clamp modifier, a carry or borrow gives LIMIT.  */
+static ir_ref
+saturate (struct lifter *l, ir_ref value, uint64_t limit)
+{
+  if (!l->in.clamp)
+    return value;
+  l->in.clamp = false;
+  return ir_select (l->b, l->flag, ir_const (l->b, l->b->nodes[value].wide, limit), value);
+}
 
-ALU_EMITTER (subtract) { return ir_add_with_carry (l->b, true, x, y, z, &l->flag); }
+ALU_EMITTER (add) { return saturate (l, ir_add_with_carry (l->b, false, x, y, z, &l->flag), UINT64_MAX); }
+
+ALU_EMITTER (subtract) { return saturate (l, ir_add_with_carry (l->b, true, x, y, z, &l->flag), 0); }
 
 ALU_EMITTER (subtract_from) { return emit_subtract (l, y, x, z); }
 
@@ -78,6 +88,12 @@ ALU_EMITTER (shift_then)
   const ir_ref count = l->b->nodes[x].wide ? widen (l->b, ir_op_imm (l->b, IR_AND, y, 7), false) : y;
   return ir_op2 (l->b, l->parameter, ir_op2 (l->b, IR_SHL, x, count), z);
 }
+
+ALU_EMITTER (add_then_shift) { return ir_op2 (l->b, IR_SHL, ir_op2 (l->b, IR_ADD, x, y), z); }
+
+ALU_EMITTER (and_then_or) { return ir_op2 (l->b, IR_OR, ir_op2 (l->b, IR_AND, x, y), z); }
+
+ALU_EMITTER (shift_short) { return ir_op2 (l->b, l->parameter, y, ir_op_imm (l->b, IR_AND, x, 15)); }
 
 ALU_EMITTER (three_way) { return ir_op2 (l->b, l->parameter, ir_op2 (l->b, l->parameter, x, y), z); }
 

@@ -97,7 +97,8 @@ lift_instructions (struct lifter *l, const struct gcn_arch *arch, enum lift_vari
                    uint64_t size)
 {
   ir_begin (l->b);
-  if (variant != LIFT_EXEC_ANY)
+  l->lane_stacks = variant == LIFT_LANE_STACKS;
+  if (variant != LIFT_EXEC_ANY && !l->lane_stacks)
     lift_write (l, GCN_EXEC, ir_u64 (l->b, exec_of_variant[variant]));
   const uint32_t loop_head = first_loop_head (arch, code, size);
   for (l->offset = 0; !l->ended && l->offset < size && !ir_nearly_full (l->b); l->offset += l->in.size)
@@ -119,7 +120,7 @@ check_stack_pointer (struct lifter *l)
 {
   struct ir_builder *b = l->b;
   const ir_ref written = b->scalar[GCC_STACK_POINTER];
-  if (!written || b->nodes[written].op == IR_SUB)
+  if (!written || l->lane_stacks || b->nodes[written].op == IR_SUB)
     return;
   const ir_ref limit = ir_get_word (b, ir_scalar_word (LIFT_STACK_LIMIT), true);
   const ir_ref excess = ir_op2 (b, IR_SUB, lift_read (l, GCC_STACK_POINTER, GCN_U64), limit);
@@ -131,10 +132,10 @@ static struct ir_block *
 finish (struct lifter *l)
 {
   check_stack_pointer (l);
-  enum lift_variant variant = LIFT_EXEC_ANY;
+  enum lift_variant variant = l->lane_stacks ? LIFT_LANE_STACKS : LIFT_EXEC_ANY;
   const ir_ref exec = lift_read (l, GCN_EXEC, GCN_U64);
   for (enum lift_variant known = LIFT_EXEC_FIRST_LANE; known <= LIFT_EXEC_ALL_LANES; known++)
-    if (ir_is_const (l->b, exec, exec_of_variant[known]))
+    if (!l->lane_stacks && ir_is_const (l->b, exec, exec_of_variant[known]))
       {
         variant = known;
         l->b->scalar[GCN_EXEC] = l->b->scalar[GCN_EXEC + 1] = 0;

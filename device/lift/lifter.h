@@ -8,7 +8,7 @@ struct lifter
   struct ir_builder *b;
   enum gcn_generation generation;
   struct ir_block exit;
-  bool ended;
+  bool ended, lane_stacks;
   bool rejected; /* The instruction has an operand or modifier that cannot be executed.  */
 
   /* The instruction in hand.  */

@@ -114,8 +114,9 @@ read_bits (struct lifter *l, uint32_t number, enum gcn_type type)
                      type == GCN_F64   ? (uint64_t)l->in.literal << 32
                      : type == GCN_I64 ? (uint64_t)(int32_t)l->in.literal
                                        : l->in.literal);
-  if (number == GCN_SHARED_BASE && wide)
-    return ir_op2 (b, IR_PACK, ir_u32 (b, 0), ir_get_scalar (b, LIFT_LDS_APERTURE));
+  if ((number == GCN_SHARED_BASE || number == GCN_PRIVATE_BASE) && wide)
+    return ir_op2 (b, IR_PACK, ir_u32 (b, 0),
+                   ir_get_scalar (b, number == GCN_SHARED_BASE ? LIFT_LDS_APERTURE : LIFT_PRIVATE_APERTURE));
   const ir_ref condition = read_condition (l, number);
   return wide ? ir_zero_extend (b, condition) : condition;
 }

@@ -168,6 +168,7 @@ aql_execute (struct aql_queue *queue, uint64_t index, struct fault *fault)
     .queue_address = (uintptr_t)queue->shared,
     .id = index,
     .lds_aperture = (uint64_t)queue->shared->group_segment_aperture_base_hi << 32,
+    .private_aperture = (uint64_t)queue->shared->private_segment_aperture_base_hi << 32,
     .cancelled = &queue->channel.halted,
   };
   if (dimensions == 0)

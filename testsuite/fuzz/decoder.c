@@ -12,7 +12,7 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
   const struct gcn_arch *arch = &gcn_archs[data[0] % gcn_arch_count];
   const uint8_t *code = data + sizeof (uint32_t);
   size -= sizeof (uint32_t);
-  struct ir_block *block = lift_block (&builder, arch, data[1] % (LIFT_EXEC_ALL_LANES + 1), code, size);
+  struct ir_block *block = lift_block (&builder, arch, data[1] % (LIFT_LANE_STACKS + 1), code, size);
   REQUIRE (block && block->code_size <= size && block->node_count <= IR_MAX_NODES);
   for (uint32_t i = 1; i < block->node_count; i++)
     for (size_t operand = 0; operand < sizeof block->nodes->arg / sizeof (ir_ref); operand++)

@@ -48,6 +48,7 @@ foreach {name x result} {
     v_ceil_f16 0x4100 0x4200      v_ceil_f32 -0.5f -0.0f      v_ceil_f64 2.25d 3.0d
     v_floor_f16 0xc100 0xc200     v_floor_f32 -2.5f -3.0f     v_floor_f64 2.75d 2.0d
     v_rndne_f16 0x4100 0x4000     v_rndne_f32 3.5f 4.0f       v_rndne_f64 -2.5d -2.0d
+    v_rcp_iflag_f32 4.0f 0.25f
     v_rcp_f16 0xc000 0xb800       v_rcp_f32 -0.0f 0xff800000  v_rcp_f32 -2.0f -0.5f     v_rcp_f64 8.0d 0.125d
     v_rsq_f16 0x4400 0x3800       v_rsq_f32 4.0f 0.5f         v_rsq_f64 16.0d 0.25d
     v_sqrt_f16 0x4400 0x4000      v_sqrt_f32 -0.0f -0.0f      v_sqrt_f32 9.0f 3.0f      v_sqrt_f64 2.25d 1.5d

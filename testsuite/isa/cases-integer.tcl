@@ -14,6 +14,8 @@ if { $generation > 8 } {
 }
 
 foreach {name x y result} {
+    v_add_u16 0x1ffff 0x20003 2    v_sub_u16 0x10001 3 0xfffe    v_mul_lo_u16 0x18001 6 6
+    v_lshlrev_b16 17 0x1c001 0x8002    v_lshrrev_b16 17 0x1c001 0x6000
     v_mul_i32_i24 0x12fffffe 3 -6          v_mul_u32_u24 0x12fffffe 3 0x2fffffa
     v_min_i32 -1 1 -1     v_max_i32 -1 1 1     v_min_u32 -1 1 1     v_max_u32 -1 1 -1
     v_lshrrev_b32 35 0x80000000 0x10000000     v_ashrrev_i32 35 0x80000000 0xf0000000     v_lshlrev_b32 35 3 24
@@ -32,6 +34,7 @@ foreach {name x result} {
 foreach {name x y z result} {
     v_mad_i32_i24 0xffffff 3 10 7              v_mad_u32_u24 0x1ffffff 2 10 0x2000008
     v_bfe_u32 0xabcd1234 20 8 0xbc             v_bfe_u32 -1 0 32 0        v_bfe_i32 0xabcd1234 52 8 0xffffffbc
+    v_add_lshl_u32 3 4 33 14    v_and_or_b32 6 3 8 10    v_min3_u32 -1 7 5 5    v_max3_u32 1 -7 5 -7
     v_lshl_add_u32 3 36 1 49    v_lshl_or_b32 3 1 3 7    v_add3_u32 1 -2 4 3    v_or3_b32 1 3 8 11
     v_bfi_b32 0xff00 0x12345678 0xaaaaaaaa 0xaaaa56aa                     v_alignbit_b32 0x12345678 0x9abcdef0 40 0x789abcde
 } {
@@ -96,3 +99,10 @@ if { $generation < 10 } {
 } else {
     case {v_cmpx_gt_u32 4, v21} exec=0xfe exec=0xe
 }
+
+if { $generation == 9 } {
+    cases {v_add_u32_e64 v0, v1, v2 clamp} {v1=-2 v2=5} v0=-1 {v1=2 v2=5} v0=7
+    cases {v_sub_u32_e64 v0, v1, v2 clamp} {v1=2 v2=5} v0=0 {v1=-2 v2=5} v0=-7
+}
+case {v_add_nc_u16 v0, v1, v2} {v0=0x70000 v1=0x1ffff v2=3} v0=0x70002
+case {v_sub_nc_u16 v0, v1, v2} {v0=0x70000 v1=0x10001 v2=3} v0=0x7fffe

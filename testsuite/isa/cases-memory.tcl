@@ -20,6 +20,10 @@ foreach {flat lds registers outputs} {
     case "ds_write_$lds v20, $registers" $inputs [string map {m l} $outputs]
     case "global_store_$flat v\[18:19\], $registers, off" $inputs $outputs
 }
+case {v_mov_b32 v0, v20; ds_read2_b32 v[0:1], v0 offset0:3 offset1:1} {l1=7 l3=9} {v0=9 v1=7}
+case {ds_read2_b64 v[0:3], v20 offset0:1} {L0=-7 L2=9} {V0=9 V2=-7}
+case {ds_write2_b32 v20, v0, v5 offset0:2 offset1:1} {v0=9 v5=7} {l1=7 l2=9}
+case {ds_write2_b64 v20, v[0:1], v[4:5] offset1:1} {V0=-9 V4=7} {L0=-9 L2=7}
 case {ds_read_b32 v0, v20 offset:12} l3=9 v0=9
 case {v_mov_b32 v30, v20; v_mov_b32 v31, 0x10000; flat_load_dwordx2 v[0:1], v[30:31]} {L0=0x500000009} V0=0x500000009
 case {v_mov_b32 v0, v18; v_mov_b32 v1, v19; flat_load_dwordx4 v[0:3], v[0:1]} {M0=1 M2=2} {V0=1 V2=2}

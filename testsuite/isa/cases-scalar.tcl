@@ -102,3 +102,4 @@ foreach {clock message} {s_memtime "" s_memrealtime "" s_sendmsg_rtn_b64 ", send
         s_cmp_eq_u64 s\[60:61\], s\[62:63\]; s_cbranch_scc1 1b
         s_sub_u32 s60, s62, s60; s_subb_u32 s0, s63, s61" {} {s0=0 scc=0}
 }
+case {s_setreg_b32 hwreg(HW_REG_FLAT_SCR_HI), s0} s0=1 {}
