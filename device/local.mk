@@ -23,6 +23,7 @@ libengine_la_SOURCES = \
   device/ir/finish.c \
   device/ir/fold.c \
   device/ir/guest.h device/ir/ir.h device/ir/nest.h device/ir/ops.def device/ir/port.h device/ir/region.h \
+  device/ir/lanes.c device/ir/lanes.h \
   device/ir/shape.c device/ir/shape.h \
   device/isa/alu.def device/isa/special.def \
   device/isa/decode.c device/isa/decode.h \
@@ -71,6 +72,7 @@ softgcn_compile_SOURCES = \
   device/jit/nest/nest.c device/jit/nest/nest.h \
   device/jit/nest/prepare.c device/jit/nest/prepare.h \
   device/jit/nest/rewriter.h \
+  device/jit/nest/slots.c \
   device/jit/nest/widen.c device/jit/nest/widener.h
 softgcn_compile_CPPFLAGS = $(AM_CPPFLAGS) $(LLVM_CPPFLAGS) $(ELFUTILS_CFLAGS)
 softgcn_compile_LDADD = libengine.la libcommon.la $(LLVM_LIBS) $(ELFUTILS_LIBS)

@@ -26,12 +26,20 @@ struct planner
   int32_t nodes_left;
 };
 
+/* A region makes a vector's access whole, where a nest would check each lane.  */
+static bool
+is_vector_work (const struct ir_block *block, const struct ir_node *node)
+{
+  return node->op == IR_PUT_VECTOR ? ir_changed_lanes (block->nodes, node) > IR_NEST_FEW_LANES
+                                   : node->vector && node->op >= IR_FIRST_EFFECT;
+}
+
 /* The vectors of a callee may be no more than its saved registers; the compiler finds out.  */
 static bool
 may_be_scalar (const struct ir_block *block, bool in_callee)
 {
   for (const struct ir_node *node = block->nodes; node < block->nodes + block->node_count; node++)
-    if (!ir_nest_admits (node) || (node->vector && !in_callee))
+    if (!ir_nest_admits (node) || (!in_callee && is_vector_work (block, node)))
       return false;
   return block->event == IR_CONTINUE && (block->exit != IR_INDIRECT || block->linkage != IR_LOCAL);
 }

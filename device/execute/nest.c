@@ -10,7 +10,7 @@ enum
   /* In units of work, for each wave.  */
   LONG_TURN = 1 << 15,
   SHORT_TURN = 1 << 10,
-  WORTH_TIMING = 128,
+
   ENTRY_COST = 48,
   MAX_CREDIT = 1 << 15,
 
@@ -19,6 +19,7 @@ enum
   MAX_RESPITE = 1 << 20,
   ARRIVAL_COST = 16,
 
+  SAMPLE_WORK = 1 << 12,
   FIRST_SAMPLES = 3,
   /* A slower way gets at most one part in this many of the time.  */
   TRIAL_SHARE = 64,
@@ -35,7 +36,8 @@ enum
 static struct nest_experience *
 experience_of (struct executor *executor, uint64_t location)
 {
-  struct nest_experience *found = &executor->experiences[location * UINT64_C (0x9e3779b97f4a7c15) >> 32 & (KNOWN_NESTS - 1)];
+  struct nest_experience *found
+      = &executor->experiences[location * UINT64_C (0x9e3779b97f4a7c15) >> 32 & (KNOWN_NESTS - 1)];
   for (struct nest_experience *near = found; near < found + NEST_NEIGHBOURS; near++)
     if (near->location == location)
       return near;
@@ -77,9 +79,11 @@ best_way (const struct nest_experience *experience, uint32_t ways)
 static enum nest_way
 choose_way (const struct nest_experience *experience, uint32_t ways)
 {
+  if (experience->sample.time > 0 && experience->sample.way < ways)
+    return experience->sample.way;
   for (enum nest_way way = ways; way-- > 0;)
     {
-      const __typeof__ (*experience->ways) *tried = &experience->ways[way];
+      const struct nest_timing *tried = &experience->ways[way];
       if (way == NEST_SHORT_TURNS && experience->work_per_pass > SHORT_TURN / 4.0F)
         continue;
       if (tried->samples < FIRST_SAMPLES
@@ -92,7 +96,15 @@ choose_way (const struct nest_experience *experience, uint32_t ways)
 static void
 note_time (struct nest_experience *experience, enum nest_way way, uint64_t work, uint64_t time)
 {
-  __typeof__ (*experience->ways) *tried = &experience->ways[way];
+  const bool goes_on = experience->sample.way == way;
+  work += goes_on ? experience->sample.work : 0;
+  time += goes_on ? experience->sample.time : 0;
+  const bool complete = work >= SAMPLE_WORK;
+  experience->sample = (__typeof__ (experience->sample)){ way, complete ? 0 : work, complete ? 0 : time };
+  if (!complete)
+    return;
+
+  struct nest_timing *tried = &experience->ways[way];
   /* Whatever disturbs a measurement makes it longer, so a rise is believed only slowly.  */
   const float cost = (float)time / (float)work;
   tried->cost = tried->samples == 0 ? cost : MIN (tried->cost * 1.125F, (tried->cost + cost) / 2);
@@ -178,11 +190,13 @@ run_together (struct executor *executor, struct wave *const *waves, uint32_t cou
   experience->departures += outcome.departures;
   if (outcome.passes > 0)
     experience->work_per_pass = (experience->work_per_pass + 7 * (float)outcome.work / (float)outcome.passes) / 8;
-  if (outcome.work >= (uint64_t)count * WORTH_TIMING && (way != NEST_IN_STEP || 2 * count > executor->wave_count)
-      && !eager)
+  /* A wave that departs may have made its last pass for nothing.  */
+  const uint64_t useful
+      = outcome.work - (outcome.passes ? outcome.work * MIN (outcome.departures, outcome.passes) / outcome.passes : 0);
+  if (!eager && (way != NEST_IN_STEP || 2 * count > executor->wave_count))
     note_time (experience, way, outcome.work, time);
   if (!eager)
-    note_credit (experience, outcome.work, count);
+    note_credit (experience, useful, count);
   if (outcome.overworked)
     experience->rest = MAX_RESPITE;
   return true;

@@ -25,12 +25,17 @@ struct nest_experience
     bool in_stack; /* Then the address is from the start of the wave's stack.  */
   } hints[IR_NEST_MAX_SITES];
 
-  struct
+  struct nest_timing
   {
     float cost; /* Nanoseconds for a unit of work.  */
     uint32_t samples;
     uint64_t last_work, last_time;
   } ways[NEST_WAYS];
+  struct
+  {
+    enum nest_way way;
+    uint64_t work, time;
+  } sample;      /* Being taken.  */
   uint64_t time; /* Spent in the nest.  */
   float work_per_pass;
 

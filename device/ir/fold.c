@@ -2,6 +2,7 @@
    two halves, and to keep single-lane code scalar.  */
 #include "device/ir/build.h"
 #include "device/ir/evaluate.h"
+#include "device/ir/lanes.h"
 
 static const uint8_t results[IR_LANEWISE_OPS] = {
 #define IR_OP(name, operands, result, meaning) IR_RESULT_##result,
@@ -253,6 +254,12 @@ ir_ballot (struct ir_builder *b, ir_ref flags)
     return ir_select (b, flags, ir_u64 (b, UINT64_MAX), ir_u64 (b, 0));
   if (is (b, flags, IR_UNBALLOT))
     return ir_operand (b, flags, 0);
+  uint64_t mask = 0, flag;
+  uint32_t lane = 0;
+  for (; lane < IR_LANES && ir_lane_constant (b->nodes, flags, lane, &flag); lane++)
+    mask |= flag << lane;
+  if (lane == IR_LANES)
+    return ir_u64 (b, mask);
   return ir_intern (b, (struct ir_node){ .op = IR_BALLOT, .wide = true, .arg = { flags } });
 }
 

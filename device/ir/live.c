@@ -16,53 +16,107 @@ ir_cells_of (const struct ir_node *node, uint32_t *count)
   return cell;
 }
 
-static uint32_t
-other_lanes_bit (const struct ir_node *node)
+enum
 {
-  return IR_CELLS + (node->vector ? node->imm : node->imm / IR_LANES);
+  LANE_GROUPS = 6
+};
+
+static uint64_t
+lanes_of_group (uint32_t group)
+{
+  return ir_leading_mask (2U << group) - ir_leading_mask (1U << group);
+}
+
+/* The register and the lanes that NODE, a GET or PUT of either kind, touches.  */
+static uint64_t
+lanes_of (const struct ir_block *block, const struct ir_node *node, uint32_t *reg)
+{
+  *reg = node->vector ? node->imm : node->imm / IR_LANES;
+  if (node->vector)
+    return node->op == IR_PUT_VECTOR ? ir_leading_mask (ir_changed_lanes (block->nodes, node)) : UINT64_MAX;
+  return ir_cell_of_word (node->imm) == IR_NO_CELL ? UINT64_C (1) << node->imm % IR_LANES : 1;
 }
 
 bool
-ir_put_is_live (const struct ir_node *put, const struct ir_registers *live)
+ir_word_is_live (const struct ir_registers *live, uint32_t word)
 {
-  uint32_t count;
-  const uint32_t cell = ir_cells_of (put, &count);
-  return (count > 0 && (ir_registers_have (live, cell) || ir_registers_have (live, cell + count - 1)))
-         || ((put->vector || count == 0) && ir_registers_have (live, other_lanes_bit (put)));
+  const uint32_t cell = ir_cell_of_word (word);
+  return cell == IR_NO_CELL ? live->lanes[word / IR_LANES] >> (31 - __builtin_clz (word % IR_LANES)) & 1
+                            : ir_registers_have (live, cell);
 }
 
-/* Add what NODE reads to SET, or remove what it overwrites.  */
-static void
-touch (struct ir_registers *set, const struct ir_node *node, bool reads)
+uint64_t
+ir_live_lanes (const struct ir_block *block, const struct ir_node *put, const struct ir_registers *live)
 {
-  uint32_t count;
+  uint32_t count, reg;
+  const uint32_t cell = ir_cells_of (put, &count);
+  const uint64_t changed = lanes_of (block, put, &reg);
+  uint64_t lanes = count > 0 && (ir_registers_have (live, cell) || ir_registers_have (live, cell + count - 1));
+  for (uint32_t group = 0; changed > 1 && group < LANE_GROUPS; group++)
+    lanes |= live->lanes[reg] >> group & 1 ? lanes_of_group (group) : 0;
+  return lanes & changed;
+}
+
+void
+ir_block_demand (const struct ir_block *block, const struct ir_registers *live, uint64_t *demand)
+{
+  memset (demand, 0, block->node_count * sizeof *demand);
+  demand[block->value] = UINT64_MAX;
+  for (uint32_t i = block->node_count; i-- > 1;)
+    {
+      if (block->nodes[i].op >= IR_FIRST_EFFECT)
+        demand[i] = i < block->first_put ? UINT64_MAX : ir_live_lanes (block, &block->nodes[i], live);
+      ir_demand_operands (block->nodes, i, demand);
+    }
+}
+
+/* Add what NODE reads of DEMAND to SET, or remove what it overwrites.  */
+static void
+touch (struct ir_registers *set, const struct ir_block *block, const struct ir_node *node, uint64_t demand)
+{
+  const bool reads = node->op == IR_GET || node->op == IR_GET_VECTOR;
+  uint32_t count, reg;
   for (const uint32_t cell = ir_cells_of (node, &count); count > 0;)
     assign (set, cell + --count, reads);
-  if (node->vector || (reads && ir_cell_of_word (node->imm) == IR_NO_CELL))
-    assign (set, other_lanes_bit (node), reads);
+  const uint64_t lanes = lanes_of (block, node, &reg) & (reads && node->vector ? demand : UINT64_MAX);
+  for (uint32_t group = 0; lanes > 1 && group < LANE_GROUPS; group++)
+    if (reads && lanes & lanes_of_group (group))
+      set->lanes[reg] |= 1U << group;
+    else if (!reads && !(~lanes & lanes_of_group (group)))
+      set->lanes[reg] &= ~(1U << group);
 }
 
 /* Turn the sets after BLOCK into those before it.  A read counts only if something needs it.  */
 static void
 step_back (const struct ir_block *block, struct ir_registers *live, struct ir_registers *wanted)
 {
-  const struct ir_registers live_after = *live;
-  bool needed[block->node_count];
-  memset (needed, 0, sizeof needed);
-  needed[block->value] = true;
-  for (uint32_t i = block->node_count; i-- > 0;)
+  uint64_t demand[block->node_count];
+  ir_block_demand (block, live, demand);
+  for (uint32_t i = block->node_count; i-- > 1;)
     {
       const struct ir_node *node = &block->nodes[i];
-      const bool is_put = i >= block->first_put;
-      if (is_put ? ir_put_is_live (node, &live_after) : needed[i] || node->op >= IR_FIRST_EFFECT)
-        for (size_t k = 0; k < 4; k++)
-          needed[node->arg[k]] = true;
-      if (is_put || (needed[i] && (node->op == IR_GET || node->op == IR_GET_VECTOR)))
+      if (i >= block->first_put || (demand[i] && (node->op == IR_GET || node->op == IR_GET_VECTOR)))
         {
-          touch (live, node, !is_put);
-          touch (wanted, node, !is_put);
+          touch (live, block, node, demand[i]);
+          touch (wanted, block, node, demand[i]);
         }
     }
+}
+
+static void
+unite (struct ir_registers *set, const struct ir_registers *other)
+{
+  for (size_t i = 0; i < sizeof *set; i++)
+    ((uint8_t *)set)[i] |= ((const uint8_t *)other)[i];
+}
+
+void
+ir_add_live (struct ir_registers *set, const struct ir_step_registers *at_step, int32_t next)
+{
+  if (next == IR_LEAVE)
+    memset (set, 0xff, sizeof *set);
+  else
+    unite (set, &at_step[next].live);
 }
 
 /* Calls and returns have ways out of the region that are hardly ever taken, and each must store all that is held.  Only
@@ -80,24 +134,25 @@ update_liveness (const struct ir_region *region, uint32_t step, const struct ir_
                  struct ir_step_registers *at_step)
 {
   const struct ir_block *block = ir_step_block (region, step);
-  const uint64_t on_leaving = saved || block->event == IR_END ? 0 : UINT64_MAX;
   struct ir_registers live = { 0 }, wanted = { 0 };
   for (uint32_t side = 0; side < (block->exit == IR_JUMP ? 1 : 2); side++)
     {
       const int32_t next = region->steps[step].next[side];
-      for (size_t w = 0; w < sizeof live.bits / sizeof *live.bits; w++)
-        {
-          live.bits[w] |= next == IR_LEAVE ? on_leaving : at_step[next].live.bits[w];
-          wanted.bits[w] |= ir_step_next (region, step, side) == IR_LEAVE ? 0 : at_step[next].wanted.bits[w];
-        }
+      if (next != IR_LEAVE || !(saved || block->event == IR_END))
+        ir_add_live (&live, at_step, next);
+      if (ir_step_next (region, step, side) != IR_LEAVE)
+        unite (&wanted, &at_step[next].wanted);
     }
   if (block->linkage != IR_LOCAL)
     drop_scalars (&wanted);
   step_back (block, &live, &wanted);
   if (block->linkage == IR_RETURN)
     drop_scalars (&wanted);
-  for (size_t w = 0; saved && w < sizeof live.bits / sizeof *live.bits; w++)
-    wanted.bits[w] = live.bits[w] |= saved[step].bits[w];
+  if (saved)
+    {
+      unite (&live, &saved[step]);
+      wanted = live;
+    }
   const bool changed = memcmp (&live, &at_step[step].live, sizeof live) != 0
                        || memcmp (&wanted, &at_step[step].wanted, sizeof wanted) != 0;
   at_step[step].live = live;

@@ -1,11 +1,12 @@
 /* live.h - Find which registers a region still needs at each step, and which cells it can keep out of memory.  */
 #pragma once
+#include "device/ir/lanes.h"
 #include "device/ir/region.h"
 
-/* A bit for each cell, then one for the other lanes of each vector register.  */
 struct ir_registers
 {
-  uint64_t bits[(IR_CELLS + IR_VECTOR_REGISTERS + 63) / 64];
+  uint64_t bits[(IR_CELLS + 63) / 64];    /* One for each cell.  */
+  uint8_t lanes[IR_VECTOR_REGISTERS + 2]; /* Bit N stands for the 2^N lanes from lane 2^N.  */
 };
 
 enum ir_pair_form
@@ -41,7 +42,16 @@ ir_registers_have (const struct ir_registers *set, uint32_t bit)
   return set->bits[bit / 64] >> bit % 64 & 1;
 }
 
-bool ir_put_is_live (const struct ir_node *put, const struct ir_registers *live);
+bool ir_word_is_live (const struct ir_registers *live, uint32_t word);
+
+/* Add to SET what is live on going to step NEXT, which may be IR_LEAVE.  */
+void ir_add_live (struct ir_registers *set, const struct ir_step_registers *at_step, int32_t next);
+
+/* The lanes that PUT, of BLOCK, changes and that are LIVE; for a scalar, not 0 if it is.  */
+uint64_t ir_live_lanes (const struct ir_block *block, const struct ir_node *put, const struct ir_registers *live);
+
+/* Fill DEMAND for each node of BLOCK (see lanes.h), given what is LIVE after it.  */
+void ir_block_demand (const struct ir_block *block, const struct ir_registers *live, uint64_t *demand);
 
 /* The cells that NODE, a GET or PUT of either kind, touches: COUNT of them from the one returned.  */
 uint32_t ir_cells_of (const struct ir_node *node, uint32_t *count);

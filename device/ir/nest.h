@@ -13,6 +13,7 @@ enum
 {
   IR_NEST_MAX_LANES = 16,
   IR_NEST_MAX_SITES = 256,
+  IR_NEST_FEW_LANES = 4, /* Vectors up to this size count as scalar code.  */
 
   /* A nest relies on GCC's use of these.  */
   IR_STACK_POINTER = 16,
@@ -79,11 +80,11 @@ ir_nest_entry (const struct ir_nest *nest)
   return (ir_nest_code *)(nest + 1);
 }
 
-/* Whether a nest can hold NODE, wherever it stands.  Other threads may wait for a coherent access.  */
+/* Whether a nest can hold NODE, wherever it stands.  Other threads may wait for a coherent store.  */
 static inline bool
 ir_nest_admits (const struct ir_node *node)
 {
-  if (node->op == IR_LOAD || node->op == IR_STORE)
+  if (node->op == IR_STORE)
     return !node->access.coherent;
   return node->op != IR_ATOMIC && node->op != IR_FENCE && node->op != IR_CLOCK && node->op != IR_CHECK;
 }

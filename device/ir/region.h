@@ -5,11 +5,11 @@
 
 #include <string.h>
 
-/* What is known of a vector.  If AFFINE, lane N holds lane 0's value plus N * STRIDE.  */
+/* What is known of a vector.  In its first LANES lanes it is affine: lane N holds lane 0's value plus N * STRIDE.  */
 struct ir_shape
 {
   int32_t stride;
-  bool affine;
+  uint8_t lanes;
   bool from_zero; /* Lane 0 holds 0.  */
   bool guarded;   /* Affine only if a check made where it is used holds (see shape.h).  */
   bool late;      /* It depends on what its block loads.  */

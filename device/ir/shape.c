@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum
 {
@@ -12,27 +13,30 @@ enum
 static const struct ir_shape varying;
 
 static struct ir_shape
-affine (int64_t stride, bool from_zero, bool guarded)
+affine (uint32_t lanes, int64_t stride, bool from_zero, bool guarded)
 {
-  if (stride <= -MAX_STRIDE || stride >= MAX_STRIDE)
+  if (lanes == 0 || stride <= -MAX_STRIDE || stride >= MAX_STRIDE)
     return varying;
-  return (struct ir_shape){ .stride = (int32_t)stride, .affine = true, .from_zero = from_zero, .guarded = guarded };
+  return (struct ir_shape){ .stride = (int32_t)stride, .lanes = lanes, .from_zero = from_zero, .guarded = guarded };
 }
 
 struct ir_shape
 ir_shape_of_lanes (const uint32_t lanes[IR_LANES])
 {
   const uint32_t stride = lanes[1] - lanes[0];
-  for (uint32_t lane = 2; lane < IR_LANES; lane++)
-    if (lanes[lane] != lanes[0] + lane * stride)
-      return varying;
-  return affine ((int32_t)stride, lanes[0] == 0, false);
+  uint32_t count = 2;
+  while (count < IR_LANES && lanes[count] == lanes[0] + count * stride)
+    count++;
+  /* Any two lanes are affine.  */
+  if (count < 4 && lanes[0] != 0)
+    return varying;
+  return affine (1U << (31 - __builtin_clz (count)), (int32_t)stride, lanes[0] == 0, false);
 }
 
 struct ir_shape
 ir_shape_meet (struct ir_shape a, struct ir_shape b)
 {
-  return a.affine && b.affine && a.stride == b.stride ? affine (a.stride, a.from_zero && b.from_zero, false) : varying;
+  return a.stride == b.stride ? affine (MIN (a.lanes, b.lanes), a.stride, a.from_zero && b.from_zero, false) : varying;
 }
 
 const struct ir_node *
@@ -52,12 +56,13 @@ ir_is_sign_extension (const struct ir_block *block, const struct ir_node *node)
 static struct ir_shape
 scaled (struct ir_shape shape, const struct ir_node *node, const struct ir_node *constant)
 {
-  if (!shape.affine || !constant)
+  if (!constant)
     return varying;
   const int64_t factor = node->op == IR_SHL ? (int64_t)(UINT64_C (1) << constant->imm % (node->wide ? 64 : 32))
                          : node->wide       ? (int64_t)constant->imm
                                             : (int32_t)constant->imm;
-  return factor == (int32_t)factor ? affine (shape.stride * factor, shape.from_zero, shape.guarded) : varying;
+  return factor == (int32_t)factor ? affine (shape.lanes, shape.stride * factor, shape.from_zero, shape.guarded)
+                                   : varying;
 }
 
 bool
@@ -74,34 +79,39 @@ node_shape (const struct ir_block *block, const struct ir_node *node, const stru
 {
   const struct ir_shape a = shapes[node->arg[0]], b = shapes[node->arg[1]];
   const bool guarded = a.guarded || b.guarded, from_zero = a.from_zero && b.from_zero;
+  const uint32_t lanes = node->arg[1] ? MIN (a.lanes, b.lanes) : a.lanes;
+  uint64_t mask;
   if (node->op == IR_LANE_ID)
-    return affine (1, true, false);
+    return affine (IR_LANES, 1, true, false);
   if (node->op == IR_SPLAT)
-    return affine (0, block->nodes[node->arg[0]].op == IR_CONST && block->nodes[node->arg[0]].imm == 0, false);
-  if (node->op >= IR_LANEWISE_OPS || !a.affine)
+    return affine (IR_LANES, 0, block->nodes[node->arg[0]].op == IR_CONST && block->nodes[node->arg[0]].imm == 0,
+                   false);
+  if (ir_is_merge (block->nodes, node, &mask))
+    return affine (MIN (b.lanes, __builtin_ctzll (~mask)), b.stride, b.from_zero, b.guarded);
+  if (node->op >= IR_LANEWISE_OPS || !a.lanes)
     return varying;
-  if (a.stride == 0 && (!node->arg[1] || (b.affine && b.stride == 0)) && !node->arg[2])
-    return affine (0, false, guarded);
+  if (lanes && a.stride == 0 && b.stride == 0 && !node->arg[2])
+    return affine (lanes, 0, false, guarded);
 
   switch (node->op)
     {
     case IR_ADD:
-      return b.affine ? affine ((int64_t)a.stride + b.stride, from_zero, guarded) : varying;
+      return affine (lanes, (int64_t)a.stride + b.stride, from_zero, guarded);
     case IR_SUB:
-      return b.affine ? affine ((int64_t)a.stride - b.stride, from_zero, guarded) : varying;
+      return affine (lanes, (int64_t)a.stride - b.stride, from_zero, guarded);
     case IR_MUL:
     case IR_SHL:
       return scaled (a, node, ir_constant_of (block, node->arg[1]));
     case IR_LO:
       return a;
     case IR_HI:
-      return late ? varying : affine (0, false, false);
     case IR_CARRY:
-      return late || !b.affine ? varying : affine (0, false, false);
+      return late ? varying : affine (lanes, 0, false, false);
     case IR_PACK:
-      if (!ir_is_sign_extension (block, node) && !(b.affine && b.stride == 0))
+      if (!ir_is_sign_extension (block, node) && b.stride != 0)
         return varying;
-      return affine (a.stride, from_zero, guarded || (a.late && ir_shape_needs_check (node, shapes)));
+      return affine (ir_is_sign_extension (block, node) ? a.lanes : lanes, a.stride, from_zero,
+                     guarded || (a.late && ir_shape_needs_check (node, shapes)));
     default:
       return varying;
     }
@@ -145,7 +155,7 @@ meet_registers (ir_register_shapes known, const ir_register_shapes arriving, boo
   for (uint32_t reg = 0; reg < IR_VECTOR_REGISTERS; reg++)
     {
       const struct ir_shape met = first ? arriving[reg] : ir_shape_meet (known[reg], arriving[reg]);
-      changed = changed || met.affine != known[reg].affine || met.from_zero != known[reg].from_zero;
+      changed = changed || met.lanes != known[reg].lanes || met.from_zero != known[reg].from_zero;
       known[reg] = met;
     }
   return changed;
@@ -201,7 +211,7 @@ needed_before (const struct ir_block *block, register_set needed)
         feeds_address[node->arg[0]] |= node->vector;
       else if (node->op == IR_GET_VECTOR)
         needed[node->imm] |= feeds_address[i];
-      else if (node->op < IR_LANEWISE_OPS && feeds_address[i])
+      else if (node->op <= IR_SELECT && feeds_address[i])
         feeds_address[node->arg[0]] = feeds_address[node->arg[1]] = true;
     }
 }

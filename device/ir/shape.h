@@ -4,6 +4,7 @@
    checks that as the block begins, and else leaves the block to the interpreter.  A vector that depends on a load
    cannot be checked so early; its shape is guarded, and only an access makes use of it.  */
 #pragma once
+#include "device/ir/lanes.h"
 #include "device/ir/region.h"
 
 typedef struct ir_shape ir_register_shapes[IR_VECTOR_REGISTERS];

@@ -13,10 +13,11 @@ ir_run_lanes (const struct ir_block *block, const struct ir_shape *shapes, const
   if (!access->vector)
     return 1;
   const struct ir_shape shape = shapes[access->arg[0]];
-  const struct ir_node *mask = &block->nodes[access->arg[1]];
-  if (!shape.affine || shape.stride != 1 << access->access.log2_size)
+  const uint32_t lanes = ir_lanes_up_to (ir_possible_lanes (block->nodes, access->arg[1]) | 1);
+  if (shape.stride != 1 << access->access.log2_size
+      || (lanes > shape.lanes && block->nodes[access->arg[1]].op == IR_CONST))
     return 0;
-  return mask->op == IR_CONST && mask->imm != 0 ? IR_LANES - __builtin_clzll (mask->imm) : IR_LANES;
+  return MIN (lanes, shape.lanes);
 }
 
 /* The span of ACCESS alone; it has no bytes if ACCESS cannot share a check.  */
@@ -70,7 +71,7 @@ ir_find_spans (const struct ir_block *block, const struct ir_shape *shapes, stru
     }
   spans->count = 0;
   for (uint32_t k = 0; k < count; k++)
-    if (spans->spans[k].accesses > 1)
+    if (spans->spans[k].accesses > 1 || block->nodes[spans->spans[k].root].vector)
       spans->spans[spans->count++] = spans->spans[k];
 }
 

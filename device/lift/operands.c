@@ -2,11 +2,6 @@
 #include "device/ir/evaluate.h"
 #include "device/lift/lifter.h"
 
-enum
-{
-  FEW_LANES = 12
-};
-
 ir_ref
 lift_reject (struct lifter *l)
 {
@@ -40,20 +35,6 @@ lift_read_all_lanes (struct lifter *l, uint32_t number)
   return is_vector_register (number) ? ir_get_vector (l->b, number - GCN_V0) : lift_reject (l);
 }
 
-/* Prologues and epilogues move scalar registers through a few lanes of a vector.  If EXEC is such a mask, returns INTO
-   with those lanes taken one by one from VALUE, which keeps them scalars; else 0.  */
-static ir_ref
-copy_few_lanes (struct lifter *l, ir_ref value, ir_ref into)
-{
-  const struct ir_node *mask = &l->b->nodes[l->active];
-  if (mask->op != IR_CONST || mask->imm == 0 || mask->imm >> FEW_LANES)
-    return 0;
-  for (uint32_t lane = 0; lane < FEW_LANES; lane++)
-    if (mask->imm >> lane & 1)
-      into = ir_insert (l->b, into, lane, ir_extract (l->b, value, lane));
-  return into;
-}
-
 /* Looks through a write that was made under the same mask.  */
 static ir_ref
 read_vector (struct lifter *l, uint32_t number)
@@ -62,8 +43,6 @@ read_vector (struct lifter *l, uint32_t number)
   if (l->first_lane_only)
     return ir_extract (l->b, value, 0);
   const struct ir_node *node = &l->b->nodes[value];
-  if (node->op == IR_INSERT)
-    return copy_few_lanes (l, value, ir_u32 (l->b, 0)) ?: value;
   return node->op == IR_SELECT && node->arg[0] == ir_unballot (l->b, l->active) ? ir_operand (l->b, value, 1) : value;
 }
 
@@ -150,8 +129,9 @@ write_register (struct lifter *l, uint32_t number, ir_ref value)
   if (is_vector_register (number))
     {
       const ir_ref old = ir_get_vector (b, number - GCN_V0);
-      b->vector[number - GCN_V0]
-          = copy_few_lanes (l, value, old) ?: ir_select (b, ir_unballot (b, l->active), value, old);
+      b->vector[number - GCN_V0] = ir_is_const (b, l->active, 1)
+                                       ? ir_insert (b, old, 0, ir_extract (b, value, 0))
+                                       : ir_select (b, ir_unballot (b, l->active), value, old);
     }
   else if (number < GCN_ZERO && !b->nodes[value].vector)
     b->scalar[number] = value;

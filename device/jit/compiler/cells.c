@@ -96,15 +96,20 @@ declare_cells (struct emitter *e, const struct ir_held_pair *held, struct cells 
 void
 pass_cells (struct emitter *e, const struct cells *phis)
 {
+  LLVMValueRef targets[IR_CELLS], values[IR_CELLS];
+  uint32_t count = 0;
   for (uint32_t cell = 0; cell < IR_CELLS; cell++)
     {
       const struct pair *pair = &phis->pairs[cell / 2];
       const bool wide = cell % 2 == 0 && pair->whole.value;
-      LLVMValueRef phi = wide ? pair->whole.value : pair->halves[cell % 2].value;
+      LLVMValueRef phi = targets[count] = wide ? pair->whole.value : pair->halves[cell % 2].value;
       if (!phi)
         continue;
       LLVMValueRef value = read_cell (e, cell, wide);
-      value = LLVMGetTypeKind (LLVMTypeOf (phi)) == LLVMDoubleTypeKind ? as_float (e, value) : as_integer (e, value);
-      LLVMAddIncoming (phi, &value, &(LLVMBasicBlockRef){ LLVMGetInsertBlock (e->builder) }, 1);
+      values[count++]
+          = LLVMGetTypeKind (LLVMTypeOf (phi)) == LLVMDoubleTypeKind ? as_float (e, value) : as_integer (e, value);
     }
+  /* Making a value may have begun a new basic block.  */
+  for (uint32_t i = 0; i < count; i++)
+    LLVMAddIncoming (targets[i], &values[i], &(LLVMBasicBlockRef){ LLVMGetInsertBlock (e->builder) }, 1);
 }

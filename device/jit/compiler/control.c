@@ -100,12 +100,13 @@ check_assumptions (struct emitter *e, const struct flow *flow)
   for (uint64_t reg = 0; reg < IR_VECTOR_REGISTERS; reg++)
     {
       const struct ir_shape shape = flow->region->assumed[reg];
-      if (!shape.affine)
+      if (!shape.lanes)
         continue;
-      LLVMValueRef lanes = state_word (e, reg * IR_LANES), expected = ramp (e->i32, shape.stride);
+      LLVMValueRef lanes = state_word (e, reg * IR_LANES), expected = sequence (e->i32, shape.lanes, 0, shape.stride);
       if (!shape.from_zero)
-        expected = BUILD (Add, splat (e, load (e, e->i32, lanes, 4)), expected);
-      differences = BUILD (Or, differences, BUILD (Xor, load (e, type, lanes, 64), expected));
+        expected = BUILD (Add, splat_lanes (e, load (e, e->i32, lanes, 4), shape.lanes), expected);
+      differences
+          = BUILD (Or, differences, padded (e, BUILD (Xor, load (e, LLVMTypeOf (expected), lanes, 64), expected)));
     }
   LLVMValueRef any = call_intrinsic (e, "llvm.vector.reduce.or", type, COUNTED (differences));
   go_on_if (e, BUILD (ICmp, LLVMIntEQ, any, constant (e->i32, 0)), way_out (e, flow, 0, IR_DECLINED));
@@ -130,9 +131,9 @@ track_calls (struct emitter *e)
 }
 
 static bool
-is_needed (const struct flow *flow, const struct ir_node *put, int32_t next)
+is_needed (const struct emitter *e, const struct flow *flow, const struct ir_node *put, int32_t next)
 {
-  return next == IR_LEAVE || ir_put_is_live (put, &flow->registers[next].live);
+  return next == IR_LEAVE || ir_live_lanes (e->block, put, &flow->registers[next].live);
 }
 
 /* Store the vectors and lanes that are needed at step NEXT and, if SHARED, also at OTHER; or, if not, not at OTHER.  */
@@ -142,10 +143,15 @@ store_lanes (struct emitter *e, const struct flow *flow, int32_t next, int32_t o
   for (uint32_t i = e->block->first_put; i < e->block->node_count; i++)
     {
       const struct ir_node *put = &e->block->nodes[i];
-      if ((put->vector || ir_cell_of_word (put->imm) == IR_NO_CELL) && is_needed (flow, put, next)
-          && is_needed (flow, put, other) == shared)
-        store (e, integer_of (e, put->arg[0]), state_word (e, put->vector ? put->imm * IR_LANES : put->imm),
-               put->vector ? 64 : 4);
+      if ((!put->vector && ir_cell_of_word (put->imm) != IR_NO_CELL) || !is_needed (e, flow, put, next)
+          || is_needed (e, flow, put, other) != shared)
+        continue;
+      LLVMValueRef value = integer_of (e, put->arg[0]);
+      if (put->vector)
+        store (e, pick_lanes (e, value, value, ir_changed_lanes (e->block->nodes, put), 0, 1),
+               state_word (e, put->imm * IR_LANES), 64);
+      else
+        store (e, value, state_word (e, put->imm), 4);
     }
 }
 
@@ -220,7 +226,7 @@ emit_exit (struct emitter *e, const struct flow *flow)
 static void
 emit_step (struct emitter *e, const struct flow *flow, const ir_register_shapes registers)
 {
-  begin_step (e, flow->region, flow->step, registers, &flow->starts[flow->step].phis);
+  begin_step (e, flow->region, flow->step, registers, &flow->starts[flow->step].phis, flow->registers);
   const struct ir_block *block = e->block;
   LLVMPositionBuilderAtEnd (e->builder, flow->starts[flow->step].block);
   LLVMBasicBlockRef interpret = way_out (e, flow, flow->step, IR_INTERPRET);

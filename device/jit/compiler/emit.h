@@ -47,9 +47,9 @@ struct emitter
   LLVMBuilderRef builder;
   LLVMTypeRef i1, i32, i64, pointer;
   LLVMValueRef function, state, port, entry_address;
-  LLVMValueRef buffers[EMIT_BUFFERS]; /* For passing vectors to the port.  */
-  uint32_t next_window;
-  uint32_t row_lanes; /* Unless 0, STATE is the rows of a nest with so many lanes.  */
+  LLVMValueRef buffers[EMIT_BUFFERS];    /* For passing vectors to the port.  */
+  uint32_t next_window, scattered_lanes; /* Of the accesses so far.  */
+  uint32_t row_lanes;                    /* Unless 0, STATE is the rows of a nest with so many lanes.  */
 
   /* The block in hand.  */
   const struct ir_block *block;
@@ -57,6 +57,7 @@ struct emitter
   struct cells cells;
   const struct ir_shape *registers;
   struct ir_shape shapes[IR_MAX_NODES];
+  uint64_t demand[IR_MAX_NODES]; /* Other lanes of a value are unspecified.  */
   struct ir_spans spans;
   LLVMValueRef span_hosts[IR_MAX_SPANS];
   struct emitted emitted[IR_MAX_NODES];
@@ -71,9 +72,9 @@ void emitter_destroy (struct emitter *e);
 void begin_function (struct emitter *e, LLVMTypeRef type);
 /* Only the function touches the BYTES bytes that its parameter INDEX points to.  */
 void own_parameter (struct emitter *e, uint32_t index, uint64_t bytes);
-/* Take a step in hand, with the shapes of the REGISTERS and the CELLS as it begins.  */
+/* Take a step in hand, with the shapes of the REGISTERS and the CELLS as it begins, and what is LIVE at each step.  */
 void begin_step (struct emitter *e, const struct ir_region *region, uint32_t step, const ir_register_shapes registers,
-                 const struct cells *cells);
+                 const struct cells *cells, const struct ir_step_registers *live);
 /* Give the cells what the block puts in them.  */
 void end_step (struct emitter *e);
 
@@ -97,6 +98,8 @@ LLVMValueRef splat (struct emitter *e, LLVMValueRef scalar);
 /* COUNT lanes of X followed by Y, from FIRST on in steps of STRIDE.  */
 LLVMValueRef pick_lanes (struct emitter *e, LLVMValueRef x, LLVMValueRef y, uint32_t count, uint32_t first,
                          uint32_t stride);
+/* Widen VECTOR to a wave's lanes, with zeros.  */
+LLVMValueRef padded (struct emitter *e, LLVMValueRef vector);
 LLVMValueRef as_integer (struct emitter *e, LLVMValueRef value);
 LLVMValueRef as_float (struct emitter *e, LLVMValueRef value);
 LLVMValueRef as_condition (struct emitter *e, LLVMValueRef value);
@@ -105,6 +108,8 @@ LLVMValueRef advance (struct emitter *e, LLVMValueRef pointer, LLVMValueRef byte
 LLVMValueRef byte_offset (struct emitter *e, LLVMValueRef base, uint64_t offset);
 LLVMValueRef load (struct emitter *e, LLVMTypeRef type, LLVMValueRef pointer, uint32_t alignment);
 LLVMValueRef store (struct emitter *e, LLVMValueRef value, LLVMValueRef pointer, uint32_t alignment);
+/* Load a vector of TYPE from POINTERS, or store DATA there, in the order of the lanes.  */
+LLVMValueRef access_each (struct emitter *e, LLVMTypeRef type, LLVMValueRef pointers, LLVMValueRef data);
 /* Store VECTOR in buffer INDEX, and return the buffer.  */
 LLVMValueRef pass_vector (struct emitter *e, uint32_t index, LLVMValueRef vector);
 /* The intrinsic is overloaded on TYPE, then on a pointer if it takes one.  */

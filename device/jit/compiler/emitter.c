@@ -51,12 +51,16 @@ own_parameter (struct emitter *e, uint32_t index, uint64_t bytes)
 
 void
 begin_step (struct emitter *e, const struct ir_region *region, uint32_t step, const ir_register_shapes registers,
-            const struct cells *cells)
+            const struct cells *cells, const struct ir_step_registers *live)
 {
   e->block = ir_step_block (region, step);
   e->block_offset = region->steps[step].location & ~(int64_t)IR_VARIANT_MASK;
   e->registers = registers;
   ir_block_shapes (e->block, registers, e->shapes);
+  struct ir_registers after = { 0 };
+  for (uint32_t side = 0; side < (e->block->exit == IR_JUMP ? 1 : 2); side++)
+    ir_add_live (&after, live, region->steps[step].next[side]);
+  ir_block_demand (e->block, &after, e->demand);
   memset (e->emitted, 0, e->block->node_count * sizeof *e->emitted);
   e->remembered_count = 0;
   e->cells = *cells;
@@ -69,7 +73,12 @@ end_step (struct emitter *e)
   /* The old registers must be read before any is written.  */
   for (uint32_t i = 1; i < block->first_put; i++)
     if (block->nodes[i].op == IR_GET || block->nodes[i].op == IR_GET_VECTOR)
-      (e->shapes[i].affine ? first_lane_of : value_of) (e, i);
+      {
+        if (e->shapes[i].lanes)
+          first_lane_of (e, i);
+        if (e->shapes[i].lanes < IR_LANES)
+          value_of (e, i);
+      }
   for (uint32_t i = block->first_put; i < block->node_count; i++)
     assign_cells (e, &block->nodes[i]);
 }

@@ -184,12 +184,14 @@ extreme (struct emitter *e, const struct ir_node *node, LLVMRealPredicate wins, 
   LLVMValueRef quick = as_float (e, BUILD (BinOp, node->op == IR_FMIN ? LLVMOr : LLVMAnd, one, other));
   LLVMValueRef unordered = BUILD (FCmp, LLVMRealUNO, x, y);
   if (has_lanes (x))
-    unordered = BUILD (IsNotNull, BUILD (BitCast, unordered, e->i64));
+    unordered = BUILD (IsNotNull, BUILD (And, BUILD (BitCast, unordered, e->i64),
+                                         constant (e->i64, e->demand[node - e->block->nodes])));
   LLVMBasicBlockRef before = LLVMGetInsertBlock (e->builder), rare = new_block (e), after = new_block (e);
   branch_likely (e, BUILD (Not, unordered), after, rare);
 
   LLVMPositionBuilderAtEnd (e->builder, rare);
-  LLVMValueRef slow = as_float (e, evaluate_by_port (e, node, (LLVMValueRef[3]){ as_integer (e, x), as_integer (e, y) }));
+  LLVMValueRef slow
+      = as_float (e, evaluate_by_port (e, node, (LLVMValueRef[3]){ as_integer (e, x), as_integer (e, y) }));
   LLVMBuildBr (e->builder, after);
 
   LLVMPositionBuilderAtEnd (e->builder, after);

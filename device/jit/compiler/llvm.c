@@ -80,6 +80,18 @@ splat (struct emitter *e, LLVMValueRef scalar)
 }
 
 LLVMValueRef
+padded (struct emitter *e, LLVMValueRef vector)
+{
+  const uint32_t count = LLVMGetVectorSize (LLVMTypeOf (vector));
+  LLVMValueRef order[IR_LANES];
+  for (uint32_t lane = 0; lane < IR_LANES; lane++)
+    order[lane] = constant (e->i32, lane < count ? lane : count);
+  return count == IR_LANES
+             ? vector
+             : BUILD (ShuffleVector, vector, LLVMConstNull (LLVMTypeOf (vector)), LLVMConstVector (order, IR_LANES));
+}
+
+LLVMValueRef
 as_integer (struct emitter *e, LLVMValueRef value)
 {
   LLVMTypeRef type = LLVMTypeOf (value), element = element_type (type);
@@ -135,6 +147,22 @@ store (struct emitter *e, LLVMValueRef value, LLVMValueRef pointer, uint32_t ali
   LLVMValueRef instruction = LLVMBuildStore (e->builder, value, pointer);
   LLVMSetAlignment (instruction, alignment);
   return instruction;
+}
+
+/* This is twice as fast as the processor's gather.  */
+LLVMValueRef
+access_each (struct emitter *e, LLVMTypeRef type, LLVMValueRef pointers, LLVMValueRef data)
+{
+  LLVMValueRef loaded = LLVMGetPoison (type);
+  for (uint32_t lane = 0; lane < LLVMGetVectorSize (type); lane++)
+    {
+      LLVMValueRef index = constant (e->i32, lane), pointer = BUILD (ExtractElement, pointers, index);
+      if (data)
+        store (e, BUILD (ExtractElement, data, index), pointer, 1);
+      else
+        loaded = BUILD (InsertElement, loaded, load (e, element_type (type), pointer, 1), index);
+    }
+  return loaded;
 }
 
 LLVMValueRef

@@ -1,6 +1,11 @@
-/* memory.c - Emit accesses.  Scalars and runs of adjacent lanes are inline behind a window check; the rest go to the
-   port.  */
+/* memory.c - Emit accesses.  Most are inline behind a window check; the rest go to the port.  */
 #include "device/jit/compiler/emit.h"
+
+enum
+{
+  /* Accesses that are written out lane by lane take long to compile.  */
+  MAX_SCATTERED_LANES = 1024
+};
 
 static uint32_t
 next_window (struct emitter *e, uint32_t log2_size, const struct ir_node *node)
@@ -121,16 +126,16 @@ scalar_pointer (struct emitter *e, const struct ir_node *node)
   return advance (e, join (e, host, before, moved, miss), offset);
 }
 
-/* With BY_FIRST_LANE, the lanes are known to be adjacent.  */
+/* Through WINDOW.  With BY_FIRST_LANE, the lanes are known to be adjacent.  */
 static LLVMValueRef
-transfer (struct emitter *e, const struct ir_node *node, LLVMValueRef data, uint32_t run_window, bool by_first_lane)
+transfer (struct emitter *e, const struct ir_node *node, LLVMValueRef data, uint32_t window, uint32_t run_window,
+          bool by_first_lane)
 {
   LLVMValueRef where = by_first_lane ? as_integer (e, first_lane_of (e, node->arg[0]))
                                      : pass_vector (e, 0, value_of (e, node->arg[0]));
   call_port (e, NULL, by_first_lane ? offsetof (struct ir_port, transfer_run) : offsetof (struct ir_port, transfer),
-             COUNTED (e->port, site (e, node, next_window (e, node->access.log2_size, node)), where,
-                      integer_of (e, node->arg[1]), data ? pass_vector (e, 1, data) : e->buffers[1],
-                      constant (e->i32, run_window)));
+             COUNTED (e->port, site (e, node, window), where, integer_of (e, node->arg[1]),
+                      data ? pass_vector (e, 1, data) : e->buffers[1], constant (e->i32, run_window)));
   return data ? NULL : load (e, node_type (e, node), e->buffers[1], 64);
 }
 
@@ -162,12 +167,7 @@ leading_access (struct emitter *e, const struct ir_node *node, LLVMValueRef poin
   if (data && count < IR_LANES)
     data = pick_lanes (e, data, data, count, 0, 1);
   LLVMValueRef loaded = plain_access (e, node, LLVMVectorType (memory_type (e, node), count), pointer, data);
-  if (data || count == IR_LANES)
-    return loaded;
-  LLVMValueRef order[IR_LANES];
-  for (uint32_t lane = 0; lane < IR_LANES; lane++)
-    order[lane] = constant (e->i32, lane < count ? lane : count);
-  return BUILD (ShuffleVector, loaded, LLVMConstNull (LLVMTypeOf (loaded)), LLVMConstVector (order, IR_LANES));
+  return data ? NULL : padded (e, loaded);
 }
 
 LLVMValueRef
@@ -187,7 +187,9 @@ run_access (struct emitter *e, const struct ir_node *node, uint32_t lanes, LLVMV
   const uint32_t window = next_window (e, node->access.log2_size + log2_rounded_up (lanes), node);
   LLVMBasicBlockRef hit = new_block (e), miss = new_block (e), after = new_block (e);
   LLVMValueRef offset = BUILD (Sub, address, WINDOW_FIELD (e->i64, window, base));
-  branch_likely (e, BUILD (And, in_window (e, window, offset), guard_of (e, node->arg[0])), hit, miss);
+  LLVMValueRef beyond = BUILD (And, integer_of (e, node->arg[1]), constant (e->i64, ~ir_leading_mask (lanes)));
+  LLVMValueRef adjacent = BUILD (And, guard_of (e, node->arg[0]), BUILD (IsNull, beyond));
+  branch_likely (e, BUILD (And, in_window (e, window, offset), adjacent), hit, miss);
 
   LLVMPositionBuilderAtEnd (e->builder, hit);
   LLVMValueRef fast = access_at (e, node, advance (e, WINDOW_FIELD (e->pointer, window, host), offset), data);
@@ -195,9 +197,41 @@ run_access (struct emitter *e, const struct ir_node *node, uint32_t lanes, LLVMV
 
   LLVMPositionBuilderAtEnd (e->builder, miss);
   const uint32_t mark = e->remembered_count;
-  LLVMValueRef slow = transfer (e, node, data, window, !e->shapes[node->arg[0]].guarded);
+  LLVMValueRef slow = transfer (e, node, data, next_window (e, node->access.log2_size, node), window,
+                                adjacent == constant (e->i1, true));
   forget_since (e, mark);
   miss = LLVMGetInsertBlock (e->builder);
+  LLVMBuildBr (e->builder, after);
+
+  LLVMPositionBuilderAtEnd (e->builder, after);
+  return data ? NULL : join (e, fast, hit, slow, miss);
+}
+
+static LLVMValueRef
+scattered_access (struct emitter *e, const struct ir_node *node, LLVMValueRef data)
+{
+  const uint32_t window = next_window (e, node->access.log2_size, node),
+                 count = leading_lanes (integer_of (e, node->arg[1]));
+  e->scattered_lanes += count;
+  if (count == 0 || e->scattered_lanes > MAX_SCATTERED_LANES || node->access.coherent)
+    return transfer (e, node, data, window, 0, false);
+
+  LLVMValueRef addresses = integer_of (e, node->arg[0]);
+  LLVMValueRef offsets = BUILD (Sub, pick_lanes (e, addresses, addresses, count, 0, 1),
+                                splat_lanes (e, WINDOW_FIELD (e->i64, window, base), count));
+  LLVMValueRef farthest = call_intrinsic (e, "llvm.vector.reduce.umax", LLVMTypeOf (offsets), COUNTED (offsets));
+  LLVMBasicBlockRef hit = new_block (e), miss = new_block (e), after = new_block (e);
+  branch_likely (e, in_window (e, window, farthest), hit, miss);
+
+  LLVMPositionBuilderAtEnd (e->builder, hit);
+  LLVMTypeRef type = LLVMVectorType (memory_type (e, node), count);
+  LLVMValueRef fast = access_each (e, type, advance (e, WINDOW_FIELD (e->pointer, window, host), offsets),
+                                   data ? BUILD (TruncOrBitCast, pick_lanes (e, data, data, count, 0, 1), type) : NULL);
+  fast = BUILD (ZExtOrBitCast, padded (e, fast), node_type (e, node));
+  LLVMBuildBr (e->builder, after);
+
+  LLVMPositionBuilderAtEnd (e->builder, miss);
+  LLVMValueRef slow = transfer (e, node, data, window, 0, false);
   LLVMBuildBr (e->builder, after);
 
   LLVMPositionBuilderAtEnd (e->builder, after);
@@ -307,5 +341,5 @@ emit_effect (struct emitter *e, const struct ir_node *node)
   /* The mask must be emitted before the paths part, and before any buffer is filled.  */
   integer_of (e, node->arg[1]);
   const uint32_t lanes = ir_run_lanes (e->block, e->shapes, node);
-  return lanes ? run_access (e, node, lanes, data) : transfer (e, node, data, 0, false);
+  return lanes ? run_access (e, node, lanes, data) : scattered_access (e, node, data);
 }

@@ -40,7 +40,7 @@ static LLVMValueRef
 read_word (struct emitter *e, uint64_t word, bool wide)
 {
   const struct ir_shape *shape = word < IR_FIRST_SCALAR_WORD && !wide ? &e->registers[word / IR_LANES] : NULL;
-  if (shape && shape->affine && shape->from_zero)
+  if (shape && word % IR_LANES < shape->lanes && shape->from_zero)
     return constant (e->i32, (uint32_t)(word % IR_LANES * shape->stride));
   const uint32_t cell = ir_cell_of_word (word);
   return cell == IR_NO_CELL ? load (e, e->i32, state_word (e, word), 4) : read_cell (e, cell, wide);
@@ -49,7 +49,9 @@ read_word (struct emitter *e, uint64_t word, bool wide)
 static LLVMValueRef
 read_vector (struct emitter *e, const struct ir_node *node)
 {
-  LLVMValueRef lanes = load (e, node_type (e, node), state_word (e, node->imm * IR_LANES), 64);
+  const uint32_t count = ir_lanes_up_to (e->demand[node - e->block->nodes] | 1);
+  LLVMValueRef lanes = padded (e, load (e, LLVMVectorType (e->i32, count > IR_LANES / 2 ? IR_LANES : count),
+                                        state_word (e, node->imm * IR_LANES), 64));
   if (!cell_is_held (e, node->imm))
     return lanes;
   return BUILD (InsertElement, lanes, read_cell (e, node->imm, false), constant (e->i32, 0));
@@ -132,7 +134,7 @@ value_of (struct emitter *e, ir_ref ref)
   LLVMValueRef *value = &e->emitted[ref].value;
   if (*value)
     return *value;
-  if (!shape.affine || shape.guarded)
+  if (shape.lanes < ir_lanes_up_to (e->demand[ref] | 1) || shape.guarded)
     return remember (e, value, emit_node (e, &e->block->nodes[ref]));
   LLVMValueRef first = first_lane_of (e, ref);
   if (shape.stride == 0)
@@ -156,6 +158,8 @@ first_lane_of (struct emitter *e, ir_ref ref)
     return *first;
   if (node->op == IR_SPLAT)
     return remember (e, first, value_of (e, node->arg[0]));
+  if (node->op == IR_SELECT)
+    return remember (e, first, first_lane_of (e, node->arg[1]));
   if (node->op == IR_LANE_ID)
     return remember (e, first, constant (e->i32, 0));
   if (node->op == IR_GET_VECTOR)
@@ -169,14 +173,14 @@ first_lane_of (struct emitter *e, ir_ref ref)
 
 /* Whether the affine vector that starts at FIRST reaches its last lane without wrapping.  */
 static LLVMValueRef
-does_not_wrap (struct emitter *e, LLVMValueRef first, int64_t stride, bool is_signed)
+does_not_wrap (struct emitter *e, LLVMValueRef first, int64_t stride, uint32_t lanes, bool is_signed)
 {
   if (stride == 0)
     return constant (e->i1, true);
   first = as_integer (e, first);
   const uint64_t smallest = is_signed ? (uint64_t)INT32_MIN : 0,
                  largest = smallest + (LLVMTypeOf (first) == e->i64 ? UINT64_MAX : UINT32_MAX);
-  const uint64_t bound = (stride > 0 ? largest : smallest) - stride * (IR_LANES - 1);
+  const uint64_t bound = (stride > 0 ? largest : smallest) - stride * (lanes - 1);
   const LLVMIntPredicate rising = is_signed ? LLVMIntSLE : LLVMIntULE, falling = is_signed ? LLVMIntSGE : LLVMIntUGE;
   return BUILD (ICmp, stride > 0 ? rising : falling, first, constant (LLVMTypeOf (first), bound));
 }
@@ -188,14 +192,16 @@ own_check (struct emitter *e, const struct ir_node *node)
     return constant (e->i1, true);
   LLVMValueRef x = as_integer (e, first_lane_of (e, node->arg[0]));
   const int64_t x_stride = e->shapes[node->arg[0]].stride;
+  const uint32_t lanes = e->shapes[node - e->block->nodes].lanes;
   if (node->op != IR_CARRY)
-    return does_not_wrap (e, BUILD (TruncOrBitCast, x, e->i32), x_stride,
+    return does_not_wrap (e, BUILD (TruncOrBitCast, x, e->i32), x_stride, lanes,
                           node->op == IR_PACK && ir_is_sign_extension (e->block, node));
 
   LLVMValueRef y = as_integer (e, first_lane_of (e, node->arg[1]));
   const int64_t y_stride = e->shapes[node->arg[1]].stride;
-  LLVMValueRef operands = BUILD (And, does_not_wrap (e, x, x_stride, false), does_not_wrap (e, y, y_stride, false));
-  return BUILD (And, operands, does_not_wrap (e, BUILD (Add, x, y), x_stride + y_stride, false));
+  LLVMValueRef operands
+      = BUILD (And, does_not_wrap (e, x, x_stride, lanes, false), does_not_wrap (e, y, y_stride, lanes, false));
+  return BUILD (And, operands, does_not_wrap (e, BUILD (Add, x, y), x_stride + y_stride, lanes, false));
 }
 
 LLVMValueRef
@@ -219,7 +225,7 @@ early_checks (struct emitter *e)
   for (uint32_t i = 1; i < e->block->first_put; i++)
     {
       const struct ir_node *node = &e->block->nodes[i];
-      if (e->shapes[i].affine && !e->shapes[node->arg[0]].late && ir_shape_needs_check (node, e->shapes))
+      if (e->shapes[i].lanes && e->demand[i] && !e->shapes[node->arg[0]].late && ir_shape_needs_check (node, e->shapes))
         all = BUILD (And, all, own_check (e, node));
     }
   return all;

@@ -35,23 +35,13 @@ masked (struct widener *w, const struct access *access, LLVMValueRef pointer)
                          COUNTED (pointer, alignment, w->mask, LLVMConstNull (access->type)));
 }
 
-/* This is twice as fast as the processor's gather.  Idle lanes go to a spare word.  */
+/* Idle lanes go to a spare word.  */
 static LLVMValueRef
 one_by_one (struct widener *w, const struct access *access, LLVMValueRef pointers)
 {
   struct emitter *e = w->e;
   LLVMValueRef spare = byte_offset (e, LLVMGetParam (e->function, NEST_RUN), offsetof (struct ir_nest_run, spare));
-  pointers = BUILD (Select, w->mask, pointers, widen_to_vector (w, spare));
-  LLVMValueRef loaded = LLVMGetPoison (access->type);
-  for (uint32_t lane = 0; lane < w->lanes; lane++)
-    {
-      LLVMValueRef index = constant (e->i32, lane), pointer = BUILD (ExtractElement, pointers, index);
-      if (access->data)
-        store (e, BUILD (ExtractElement, access->data, index), pointer, 1);
-      else
-        loaded = BUILD (InsertElement, loaded, load (e, element_type (access->type), pointer, 1), index);
-    }
-  return loaded;
+  return access_each (e, access->type, BUILD (Select, w->mask, pointers, widen_to_vector (w, spare)), access->data);
 }
 
 /* Whether the active lanes of POINTERS lie STRIDE apart, counting from lane 0.  */
@@ -109,7 +99,9 @@ varying_access (struct widener *w, const struct access *access, LLVMValueRef poi
       LLVMPositionBuilderAtEnd (e->builder, ways[way]);
       if (way == 0)
         prefetch (e, first, access->data);
-      results[way] = way == 0 ? masked (w, access, first) : way == 1 ? widen_to_vector (w, load (e, element, first, 1)) : one_by_one (w, access, pointers);
+      results[way] = way == 0   ? masked (w, access, first)
+                     : way == 1 ? widen_to_vector (w, load (e, element, first, 1))
+                                : one_by_one (w, access, pointers);
       LLVMBuildBr (e->builder, after);
     }
   LLVMPositionBuilderAtEnd (e->builder, after);
@@ -139,9 +131,9 @@ widen_access (struct widener *w, LLVMValueRef scalar)
         pointer = place == base ? w->counters : advance (e, w->counters, LLVMGetOperand (place, 1));
       return stores ? store (e, data, pointer, 8) : load (e, type, pointer, 8);
     }
-  /* LLVM may have chosen between rows by a pointer.  Those of the kernel come from windows.  */
-  if (LLVMGetAlignment (scalar) > 1)
-    w->failed = true;
-  const bool fixed = LLVMIsALoadInst (base) && !is_vector (LLVMTypeOf (pointer));
-  return fixed && !stores ? load (e, type, pointer, 1) : varying_access (w, &access, widen_to_vector (w, pointer));
+  if (LLVMIsALoadInst (base) && !is_vector (LLVMTypeOf (pointer)) && !stores)
+    return load (e, type, pointer, 1); /* From the port, or from a fixed site.  */
+  /* A kernel's own accesses are unaligned.  Any other is of a row that LLVM has chosen by a pointer.  */
+  w->failed |= LLVMGetAlignment (scalar) > 1;
+  return varying_access (w, &access, widen_to_vector (w, pointer));
 }

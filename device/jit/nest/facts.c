@@ -12,7 +12,7 @@ void
 frame_entry_facts (struct facts *facts)
 {
   *facts = (struct facts){ .cells = {
-                               [IR_LANE_ID_REGISTER] = { FACT_CONSTANT, 0 },
+
                                [IR_VECTOR_REGISTERS + IR_STACK_POINTER] = { FACT_FRAME_LOW, 0 },
                                [IR_VECTOR_REGISTERS + IR_STACK_POINTER + 1] = { FACT_FRAME_HIGH, 0 },
                            } };

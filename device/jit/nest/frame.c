@@ -12,108 +12,47 @@ enum
   MAX_NEW_NODES = IR_MAX_NODES / 2
 };
 
-/* Returns a stand-in for a value like NODE.  */
-static ir_ref
-fail (struct rewriter *r, const struct ir_node *node)
-{
-  r->failed = true;
-  return ir_const (r->b, node && node->wide, 0);
-}
-
-static uint32_t
-word_cell (struct rewriter *r, int32_t offset)
-{
-  struct frame *frame = r->frame;
-  uint32_t slot = 0;
-  while (slot < frame->slot_count && frame->slots[slot].offset != (offset & -8))
-    slot++;
-  if (slot == frame->slot_limit)
-    {
-      fail (r, NULL);
-      return FRAME_POINTER_CELL;
-    }
-  if (slot == frame->slot_count)
-    frame->slots[frame->slot_count++] = (struct frame_slot){ .offset = offset & -8 };
-  const uint32_t half = offset >> 2 & 1;
-  frame->slots[slot].kept[half] |= offset < 0 || !r->in_callee;
-  facts_rely_on (r, offset, 4);
-  return frame_slot_cell (slot) + half;
-}
-
-/* Forget the saved lanes that lie in BYTES bytes from OFFSET.  Returns whether there were any.  */
-static bool
-drop_saved_lanes (struct rewriter *r, int32_t offset, int32_t bytes)
-{
-  bool any = false;
-  for (uint32_t word = 0; word < 2 * r->frame->slot_count; word++)
-    {
-      struct fact *fact = &r->facts->cells[frame_slot_cell (word / 2) + word % 2];
-      const int32_t start = r->frame->slots[word / 2].offset + 4 * (int32_t)(word % 2);
-      if (fact->kind == FACT_SAVED_LANES && start < offset + bytes && offset < start + VECTOR_BYTES - 4)
-        {
-          *fact = (struct fact){ FACT_NONE, 0 };
-          any = true;
-        }
-    }
-  return any;
-}
-
-static ir_ref
-read_word (struct rewriter *r, int32_t offset)
-{
-  if (drop_saved_lanes (r, offset, 4))
-    return fail (r, NULL);
-  const uint32_t cell = word_cell (r, offset);
-  return r->written[cell] ?: facts_read (r, cell);
-}
-
-static void
-write_word (struct rewriter *r, int32_t offset, ir_ref value)
-{
-  drop_saved_lanes (r, offset, 4);
-  r->written[word_cell (r, offset)] = value;
-}
-
-/* With DATA a store.  */
-static ir_ref
-access_frame (struct rewriter *r, const struct ir_node *node, int32_t offset, ir_ref data)
-{
-  struct ir_builder *b = r->b;
-  const uint32_t bytes = 1U << node->access.log2_size, shift = 8 * (offset & 3);
-  if (offset & (bytes - 1) & 3)
-    return fail (r, node);
-  if (bytes == 8 && !data)
-    {
-      const ir_ref low = read_word (r, offset);
-      return facts_op (r, IR_PACK, low, read_word (r, offset + 4), 0);
-    }
-  if (bytes == 8)
-    {
-      write_word (r, offset, facts_op (r, IR_LO, data, 0, 0));
-      write_word (r, offset + 4, facts_op (r, IR_HI, data, 0, 0));
-      return 0;
-    }
-  const uint32_t bits = (uint32_t)((UINT64_C (1) << 8 * bytes) - 1);
-  if (!data)
-    return ir_op_imm (b, IR_AND, ir_op_imm (b, IR_SHR, read_word (r, offset & -4), shift), bits);
-  if (bytes < 4)
-    data = ir_op2 (b, IR_OR, ir_op_imm (b, IR_AND, read_word (r, offset & -4), ~(bits << shift)),
-                   ir_op_imm (b, IR_SHL, ir_op_imm (b, IR_AND, data, bits), shift));
-  write_word (r, offset & -4, data);
-  return 0;
-}
-
 /* NOLINTBEGIN(misc-no-recursion): bounded by the size of a block.  */
 static ir_ref lane_of (struct rewriter *r, ir_ref ref, uint32_t lane);
 
 static ir_ref
+get_lane (struct rewriter *r, uint32_t reg, uint32_t lane)
+{
+  if (reg == IR_LANE_ID_REGISTER)
+    return ir_u32 (r->b, lane);
+  return lane < IR_NEST_FEW_LANES ? facts_read (r, slots_lane_cell (r, reg, lane)) : rewriter_fail (r, NULL);
+}
+
+static ir_ref
+get_word (struct rewriter *r, uint32_t word)
+{
+  return word < IR_FIRST_SCALAR_WORD ? get_lane (r, word / IR_LANES, word % IR_LANES)
+                                     : facts_read (r, ir_cell_of_word (word));
+}
+
+static ir_ref
 get (struct rewriter *r, const struct ir_node *node)
 {
-  const uint32_t cell = ir_cell_of_word (node->imm);
-  if (cell == IR_NO_CELL)
-    return fail (r, node);
-  const ir_ref low = facts_read (r, cell);
-  return node->wide ? facts_op (r, IR_PACK, low, facts_read (r, cell + 1), 0) : low;
+  const ir_ref low = get_word (r, node->imm);
+  return node->wide ? facts_op (r, IR_PACK, low, get_word (r, ir_upper_word (node->imm)), 0) : low;
+}
+
+/* The bits of MASK in the ballot of FLAGS.  */
+static ir_ref
+ballot_of_few (struct rewriter *r, ir_ref flags, uint64_t mask)
+{
+  ir_ref bits = ir_u32 (r->b, 0);
+  for (uint32_t lane = 0; lane < IR_NEST_FEW_LANES; lane++)
+    if (mask >> lane & 1)
+      bits = ir_op2 (r->b, IR_OR, bits, ir_op_imm (r->b, IR_SHL, lane_of (r, flags, lane), lane));
+  return ir_zero_extend (r->b, bits);
+}
+
+static ir_ref
+permute (struct rewriter *r, const struct ir_node *node, uint32_t lane)
+{
+  const struct ir_node *source = &r->b->nodes[lane_of (r, node->arg[1], lane)];
+  return source->op == IR_CONST ? lane_of (r, node->arg[0], source->imm % IR_LANES) : rewriter_fail (r, node);
 }
 
 /* The carries out of a vector of stack addresses are the same in all lanes.  */
@@ -122,11 +61,11 @@ ballot (struct rewriter *r, const struct ir_node *node)
 {
   const struct ir_node *carry = &r->block->nodes[node->arg[0]];
   int32_t offset;
-  if (carry->op != IR_CARRY || !r->shapes[node->arg[0]].affine
+  if (carry->op != IR_CARRY || r->shapes[node->arg[0]].lanes < IR_LANES
       || !facts_frame_offset (r, facts_op (r, IR_ADD, lane_of (r, carry->arg[0], 0), lane_of (r, carry->arg[1], 0), 0),
                               &offset)
       || r->shapes[carry->arg[0]].stride + r->shapes[carry->arg[1]].stride != 4)
-    return fail (r, node);
+    return rewriter_fail (r, node);
   facts_rely_on (r, offset, VECTOR_BYTES);
   return ir_ballot (r->b, lane_of (r, node->arg[0], 0));
 }
@@ -155,7 +94,11 @@ rewrite_lane (struct rewriter *r, ir_ref ref, uint32_t lane)
     case IR_GET:
       return get (r, node);
     case IR_GET_VECTOR:
-      return lane == 0 ? facts_read (r, node->imm) : fail (r, node);
+      return get_lane (r, node->imm, lane);
+    case IR_LANE_ID:
+      return ir_u32 (b, lane);
+    case IR_PERMUTE:
+      return permute (r, node, lane);
     case IR_SPLAT:
       return lane_of (r, node->arg[0], 0);
     case IR_EXTRACT:
@@ -169,12 +112,15 @@ rewrite_lane (struct rewriter *r, ir_ref ref, uint32_t lane)
     case IR_UNBALLOT:
       return ir_op_imm (b, IR_AND, ir_op1 (b, IR_LO, ir_op_imm (b, IR_SHR, lane_of (r, node->arg[0], 0), lane)), 1);
     case IR_LOAD:
-      return (r->nodes[ref].lanes ? r->nodes[ref].lanes[lane] : 0) ?: fail (r, node);
+      return (r->nodes[ref].loaded ? r->nodes[ref].loaded[lane] : 0) ?: rewriter_fail (r, node);
     default:
       break;
     }
+  const struct ir_node *first = &r->block->nodes[node->arg[0]], *second = &r->block->nodes[node->arg[1]];
+  if (node->op == IR_AND && first->op == IR_BALLOT && second->op == IR_CONST && second->imm >> IR_NEST_FEW_LANES == 0)
+    return ballot_of_few (r, first->arg[0], second->imm);
   if (node->op >= IR_LANEWISE_OPS)
-    return fail (r, node);
+    return rewriter_fail (r, node);
   ir_ref args[3];
   for (size_t k = 0; k < 3; k++)
     args[k] = lane_of (r, node->arg[k], lane);
@@ -189,22 +135,14 @@ lane_of (struct rewriter *r, ir_ref ref, uint32_t lane)
     return 0;
   const struct ir_node *node = &r->block->nodes[ref];
   if (r->failed || r->b->count > MAX_NEW_NODES)
-    return fail (r, node);
+    return rewriter_fail (r, node);
   /* Other lanes are not remembered, so they are followed only where that cannot branch out.  */
-  if (lane > 0 && node->vector)
-    return node->op < IR_LANEWISE_OPS ? fail (r, node) : rewrite_lane (r, ref, lane);
-  if (!r->nodes[ref].first_lane)
-    r->nodes[ref].first_lane = rewrite_lane (r, ref, 0);
-  return r->nodes[ref].first_lane;
+  if (lane >= IR_NEST_FEW_LANES && node->vector)
+    return node->op < IR_LANEWISE_OPS ? rewriter_fail (r, node) : rewrite_lane (r, ref, lane);
+  ir_ref *known = &r->nodes[ref].lanes[node->vector ? lane : 0];
+  return *known = *known ?: rewrite_lane (r, ref, node->vector ? lane : 0);
 }
 /* NOLINTEND(misc-no-recursion) */
-
-static const struct ir_node *
-apart_from_first_lane (const struct rewriter *r, ir_ref ref)
-{
-  const struct ir_node *node = &r->block->nodes[ref];
-  return node->op == IR_INSERT && node->imm == 0 ? &r->block->nodes[node->arg[0]] : node;
-}
 
 static bool
 is_scratch (uint64_t reg)
@@ -212,92 +150,119 @@ is_scratch (uint64_t reg)
   return reg >= FIRST_SCRATCH_REGISTER && reg <= LAST_SCRATCH_REGISTER;
 }
 
-static void
-save_register (struct rewriter *r, const struct ir_node *store, int32_t offset)
+/* The register that REF is, but for its first lanes; or 0, after failing.  */
+static uint32_t
+register_behind (struct rewriter *r, ir_ref ref)
 {
-  const struct ir_node *source = apart_from_first_lane (r, store->arg[2]);
-  if (source->op != IR_GET_VECTOR || is_scratch (source->imm))
-    fail (r, NULL);
-  drop_saved_lanes (r, offset, VECTOR_BYTES);
-  write_word (r, offset, lane_of (r, store->arg[2], 0));
-  const uint32_t cell = word_cell (r, offset + 4);
-  r->written[cell] = 0;
-  r->facts->cells[cell] = (struct fact){ FACT_SAVED_LANES, (int32_t)source->imm };
+  const struct ir_node *nodes = r->block->nodes, *node = &nodes[ref];
+  while (node->op == IR_INSERT || node->op == IR_SELECT)
+    node = &nodes[node->arg[node->op == IR_INSERT ? 0 : 2]];
+  const uint32_t changed = ir_changed_lanes (nodes, &(struct ir_node){ .arg = { ref }, .imm = node->imm });
+  r->failed |= changed > IR_NEST_FEW_LANES || is_scratch (node->imm);
+  if (r->failed)
+    return 0;
+  slots_lane_cell (r, node->imm, changed - 1);
+  return node->imm;
 }
 
+/* A prologue's or an epilogue's access of many lanes.  */
 static void
-restore_register (struct rewriter *r, struct rewritten *load, int32_t offset)
+access_many (struct rewriter *r, ir_ref ref, uint64_t mask)
 {
-  const struct fact fact = r->facts->cells[word_cell (r, offset + 4)];
-  if (fact.kind != FACT_SAVED_LANES)
-    fail (r, NULL);
-  drop_saved_lanes (r, offset, VECTOR_BYTES);
-  *load = (struct rewritten){ .first_lane = read_word (r, offset), .restores = true, .reg = fact.value };
+  const struct ir_node *node = &r->block->nodes[ref];
+  const struct ir_shape shape = r->shapes[node->arg[0]];
+  struct rewritten *load = &r->nodes[ref];
+  int32_t offset;
+  if (!r->in_callee || node->access.log2_size != 2 || shape.lanes < ir_lanes_up_to (mask) || shape.guarded
+      || shape.stride != 4 || !facts_frame_offset (r, lane_of (r, node->arg[0], 0), &offset) || offset < 0
+      || offset % 4 != 0)
+    {
+      rewriter_fail (r, NULL);
+      return;
+    }
+  facts_rely_on (r, offset, VECTOR_BYTES);
+  if (mask == UINT64_MAX)
+    {
+      load->restores = node->op == IR_LOAD;
+      load->reg = load->restores ? slots_restore_lanes (r, offset) : register_behind (r, node->arg[2]);
+      if (!load->restores)
+        slots_save_lanes (r, offset, load->reg);
+      mask = ir_leading_mask (r->frame->lanes[load->reg]);
+    }
+  for (uint32_t lane = 0; lane < IR_LANES; lane++, offset += 4)
+    if (mask >> lane & 1 && node->op == IR_LOAD)
+      load->loaded[lane] = slots_read (r, offset);
+    else if (mask >> lane & 1)
+      slots_write (r, offset, lane_of (r, node->arg[2], lane));
+}
+
+static ir_ref
+access_lane (struct rewriter *r, const struct ir_node *node, uint32_t lane)
+{
+  const ir_ref address = lane_of (r, node->arg[0], lane), data = lane_of (r, node->arg[2], lane);
+  int32_t offset;
+  if (facts_frame_offset (r, address, &offset))
+    return slots_access (r, node, offset, data);
+  /* A store there would need a checkpoint in the callee.  */
+  return data && r->in_callee ? rewriter_fail (r, NULL) : ir_memory (r->b, node->op, node->access, address, 0, data, 0);
 }
 
 static void
 access_lanes (struct rewriter *r, ir_ref ref)
 {
-  const struct ir_node *node = &r->block->nodes[ref], *mask = &r->b->nodes[lane_of (r, node->arg[1], 0)];
-  const struct ir_shape shape = r->shapes[node->arg[0]];
-  int32_t offset;
-  if (mask->op != IR_CONST || node->access.log2_size != 2 || !shape.affine || shape.guarded || shape.stride != 4
-      || !facts_frame_offset (r, lane_of (r, node->arg[0], 0), &offset) || offset < 0 || offset % 4 != 0)
-    {
-      fail (r, NULL);
-      return;
-    }
-  facts_rely_on (r, offset, VECTOR_BYTES);
-  if (mask->imm == UINT64_MAX)
-    {
-      if (node->op == IR_STORE)
-        save_register (r, node, offset);
-      else
-        restore_register (r, &r->nodes[ref], offset);
-      return;
-    }
-  if (node->op == IR_LOAD)
-    r->nodes[ref].lanes = allocate (IR_LANES, sizeof (ir_ref));
-  for (uint32_t lane = 0; lane < IR_LANES; lane++, offset += 4)
-    if (mask->imm >> lane & 1 && node->op == IR_LOAD)
-      r->nodes[ref].lanes[lane] = read_word (r, offset);
-    else if (mask->imm >> lane & 1)
-      write_word (r, offset, lane_of (r, node->arg[2], lane));
+  const struct ir_node *node = &r->block->nodes[ref];
+  const struct ir_node *mask = &r->b->nodes[node->vector ? lane_of (r, node->arg[1], 0) : ir_u64 (r->b, 1)];
+  ir_ref *loaded = r->nodes[ref].loaded = allocate (IR_LANES, sizeof *loaded);
+  if (mask->op != IR_CONST)
+    rewriter_fail (r, NULL);
+  else if (mask->imm >> IR_NEST_FEW_LANES)
+    access_many (r, ref, mask->imm);
+  else
+    for (uint32_t lane = 0; lane < IR_NEST_FEW_LANES; lane++)
+      if (mask->imm >> lane & 1)
+        loaded[lane] = access_lane (r, node, lane);
 }
 
 static void
-access_scalar (struct rewriter *r, ir_ref ref)
+put_lane (struct rewriter *r, uint32_t reg, uint32_t lane, ir_ref value)
 {
-  const struct ir_node *node = &r->block->nodes[ref];
-  const ir_ref address = lane_of (r, node->arg[0], 0), data = lane_of (r, node->arg[2], 0);
-  int32_t offset;
-  if (facts_frame_offset (r, address, &offset))
-    r->nodes[ref].first_lane = access_frame (r, node, offset, data);
-  else if (data && r->in_callee)
-    fail (r, NULL); /* It would need a checkpoint in the callee.  */
+  if (lane >= IR_NEST_FEW_LANES || reg == IR_LANE_ID_REGISTER)
+    rewriter_fail (r, NULL);
   else
-    r->nodes[ref].first_lane = ir_memory (r->b, node->op, node->access, address, 0, data, 0);
+    r->written[slots_lane_cell (r, reg, lane)] = value;
+}
+
+static bool
+may_drop (const struct rewriter *r, uint32_t reg, uint32_t lane)
+{
+  return r->in_callee && is_scratch (reg) && lane >= r->frame->lanes[reg];
+}
+
+static void
+put_word (struct rewriter *r, uint32_t word, ir_ref value)
+{
+  if (word >= IR_FIRST_SCALAR_WORD)
+    r->written[ir_cell_of_word (word)] = value;
+  else if (!may_drop (r, word / IR_LANES, word % IR_LANES))
+    put_lane (r, word / IR_LANES, word % IR_LANES, value);
 }
 
 static void
 put (struct rewriter *r, const struct ir_node *node)
 {
-  const uint32_t cell = node->vector ? node->imm : ir_cell_of_word (node->imm);
-  if (node->vector || cell == IR_NO_CELL)
+  if (!node->vector)
     {
-      const uint64_t reg = node->vector ? node->imm : node->imm / IR_LANES;
-      const struct rewritten *source = &r->nodes[node->arg[0]];
-      if (!r->in_callee || !(is_scratch (reg) || (node->vector && source->restores && source->reg == reg)))
-        fail (r, NULL);
+      const ir_ref value = lane_of (r, node->arg[0], 0);
+      put_word (r, node->imm, node->wide ? facts_op (r, IR_LO, value, 0, 0) : value);
+      if (node->wide)
+        put_word (r, ir_upper_word (node->imm), facts_op (r, IR_HI, value, 0, 0));
+      return;
     }
-  if (cell == IR_LANE_ID_REGISTER || (node->wide && cell + 1 == IR_LANE_ID_REGISTER))
-    fail (r, NULL);
-  if (cell == IR_NO_CELL)
-    return;
-  const ir_ref value = lane_of (r, node->arg[0], 0);
-  r->written[cell] = node->wide ? facts_op (r, IR_LO, value, 0, 0) : value;
-  if (node->wide)
-    r->written[cell + 1] = facts_op (r, IR_HI, value, 0, 0);
+  const struct rewritten *source = &r->nodes[node->arg[0]];
+  const uint32_t lanes = source->restores && source->reg == node->imm ? r->frame->lanes[node->imm]
+                                                                      : ir_changed_lanes (r->block->nodes, node);
+  for (uint32_t lane = 0; lane < lanes && !r->failed && !may_drop (r, node->imm, lane); lane++)
+    put_lane (r, node->imm, lane, lane_of (r, node->arg[0], lane));
 }
 
 /* The caller of a nest sees to it that the stack is large enough.  */
@@ -312,7 +277,7 @@ check_stack_pointer (struct rewriter *r)
                           &offset))
     facts_rely_on (r, offset, 1);
   else
-    fail (r, NULL);
+    rewriter_fail (r, NULL);
 }
 
 static void
@@ -323,12 +288,12 @@ rewrite_nodes (struct rewriter *r)
   for (uint32_t i = 1; i < block->node_count && !r->failed; i++)
     {
       const struct ir_node *node = &block->nodes[i];
-      if (!ir_nest_admits (node) || (node->vector && !r->in_callee) || r->b->count > MAX_NEW_NODES)
-        fail (r, NULL);
+      if (!ir_nest_admits (node) || r->b->count > MAX_NEW_NODES)
+        rewriter_fail (r, NULL);
       else if (i >= block->first_put)
         put (r, node);
       else if (node->op == IR_LOAD || node->op == IR_STORE)
-        (node->vector ? access_lanes : access_scalar) (r, i);
+        access_lanes (r, i);
       moves_stack |= node->op == IR_OVERFLOW_IF;
     }
   if (moves_stack)
@@ -357,7 +322,7 @@ struct ir_block *
 frame_rewrite (struct frame *frame, const struct ir_block *block, int64_t offset, bool in_callee, struct facts *facts)
 {
   static const ir_register_shapes lane_ids
-      = { [IR_LANE_ID_REGISTER] = { .stride = 1, .affine = true, .from_zero = true } };
+      = { [IR_LANE_ID_REGISTER] = { .stride = 1, .lanes = IR_LANES, .from_zero = true } };
   static struct rewriter rewriter;
   struct rewriter *r = memset (&rewriter, 0, offsetof (struct rewriter, shapes));
   memset (r->nodes, 0, block->node_count * sizeof *r->nodes);
@@ -374,6 +339,6 @@ frame_rewrite (struct frame *frame, const struct ir_block *block, int64_t offset
   rewrite_nodes (r);
   const ir_ref value = lane_of (r, block->value, 0);
   for (uint32_t i = 0; i < block->node_count; i++)
-    free (r->nodes[i].lanes);
+    free (r->nodes[i].loaded);
   return r->failed ? NULL : finish (r, value);
 }

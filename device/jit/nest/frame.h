@@ -1,8 +1,9 @@
-/* frame.h - Rewrite a block of a nest so that the stack's words are cells, and nothing is a vector.
+/* frame.h - Rewrite a block of a nest so that the stack's words are cells, and nothing is a vector.  Vectors of up to
+   IR_NEST_FEW_LANES lanes are taken apart.
 
-   GCC saves whole vector registers around a call, through addresses that it makes in scratch registers.  Scalar code
-   changes only lane 0, so only that is saved here.  This rests on two rules of GCC's calling convention: once a
-   function has returned, nobody reads its frame, nor the other lanes of those scratch registers.  */
+   GCC saves whole vector registers around a call, through addresses that it makes in scratch registers.  A nest
+   changes only the first lanes, so only those are saved here.  This rests on two rules of GCC's calling convention:
+   once a function has returned, nobody reads its frame, nor the other lanes of those scratch registers.  */
 #pragma once
 #include "device/ir/build.h"
 #include "device/ir/nest.h"
@@ -26,7 +27,7 @@ struct fact
     FACT_FRAME_HIGH,
     FACT_CODE_LOW, /* Likewise of the nest's address.  */
     FACT_CODE_HIGH,
-    FACT_SAVED_LANES /* This word and the next 62 stand for the other lanes of vector register VALUE.  */
+    FACT_SAVED_LANES /* From this word on are the lanes of vector register VALUE that are no variables.  */
   } kind;
   int32_t value;
 };
@@ -38,10 +39,15 @@ struct facts
 
 struct frame
 {
+  /* How many lanes of each vector register are variables.  When that grows, all must be rewritten.  */
+  uint8_t lanes[IR_VECTOR_REGISTERS];
+  bool lanes_grew;
+
   uint32_t slot_count, slot_limit;
   struct frame_slot
   {
-    int32_t offset; /* A multiple of 8.  */
+    bool of_lanes;  /* It holds a lane of a pair of registers, and OFFSET is the first word of the state.  */
+    int32_t offset; /* Else a multiple of 8.  */
     bool kept[2];   /* The word belongs to the function that holds the loop.  */
   } slots[FRAME_MAX_SLOTS];
   int32_t start, end; /* All the offsets that were relied on.  */

@@ -9,7 +9,9 @@
 enum
 {
   /* Fixed addresses this close together share a window.  */
-  FIXED_SITE_REACH = 1 << 12
+  FIXED_SITE_REACH = 1 << 12,
+  /* A coherent load may be waiting for a wave that cannot run, so it counts as this much work.  */
+  POLLING_WORK = 64
 };
 
 struct flow
@@ -137,7 +139,8 @@ count_iteration (const struct flow *flow)
   struct emitter *e = flow->e;
   LLVMValueRef left = flow->step == 0 ? add_to (e, flow->passes, constant (e->i64, UINT64_MAX))
                                       : add_to (e, flow->work, BUILD (Neg, active_lanes (e)));
-  require (flow, BUILD (ICmp, LLVMIntSGE, left, constant (e->i64, 0)), flow->step == 0 ? IR_LEFT_FOR_TURN : IR_LEFT_OVERWORKED, NULL);
+  require (flow, BUILD (ICmp, LLVMIntSGE, left, constant (e->i64, 0)),
+           flow->step == 0 ? IR_LEFT_FOR_TURN : IR_LEFT_OVERWORKED, NULL);
 }
 
 static LLVMValueRef
@@ -226,6 +229,8 @@ emit_accesses (struct flow *flow)
   for (uint32_t i = 1; i < e->block->first_put; i++)
     if (nodes[i].op == IR_STORE)
       access_at (e, &nodes[i], e->emitted[i].value, integer_of (e, nodes[i].arg[2]));
+    else if (nodes[i].op == IR_LOAD && nodes[i].access.coherent)
+      add_to (e, flow->work, BUILD (Mul, active_lanes (e), constant (e->i64, -(uint64_t)POLLING_WORK)));
 }
 
 static void
@@ -281,7 +286,7 @@ emit_step (struct flow *flow)
   static const ir_register_shapes no_shapes;
   struct emitter *e = flow->e;
   struct start *start = &flow->starts[flow->step];
-  begin_step (e, flow->prepared.region, flow->step, no_shapes, &start->phis);
+  begin_step (e, flow->prepared.region, flow->step, no_shapes, &start->phis, flow->registers);
   memset (e->shapes, 0, e->block->node_count * sizeof *e->shapes);
   if (flow->prepared.checkpoints[flow->step] == (int32_t)flow->step)
     {

@@ -105,10 +105,13 @@ rewrite_step (struct preparer *p, uint32_t index)
 }
 
 static void
-rewrite_steps (struct preparer *p)
+follow_facts (struct preparer *p)
 {
   for (uint32_t i = 0; i < p->count; i++)
-    p->steps[i] = (struct step){ .location = p->region->steps[i].location, .original = (int32_t)i };
+    {
+      free (p->steps[i].block);
+      p->steps[i] = (struct step){ .location = p->region->steps[i].location, .original = (int32_t)i };
+    }
   struct facts entry;
   frame_entry_facts (&entry);
   arrive (&p->steps[0], &entry, 0);
@@ -122,6 +125,18 @@ rewrite_steps (struct preparer *p)
             again = true;
           }
     }
+}
+
+static void
+rewrite_steps (struct preparer *p)
+{
+  memset (p->frame.lanes, 1, sizeof p->frame.lanes);
+  do
+    {
+      p->frame.lanes_grew = false;
+      follow_facts (p);
+    }
+  while (p->frame.lanes_grew);
 
   /* Earlier rounds relied on facts that have since fallen.  */
   p->frame.start = p->frame.end = 0;
@@ -221,9 +236,10 @@ list_variables (const struct preparer *p, const struct ir_region *region, struct
         variable.place = (int32_t)ir_scalar_word (IR_STACK_POINTER + cell % 2);
       else if (slot < p->frame.slot_count)
         {
-          used[cell] &= p->frame.slots[slot].kept[cell % 2];
-          variable.in_frame = true;
-          variable.place = p->frame.slots[slot].offset + 4 * (int32_t)(cell % 2);
+          const struct frame_slot *pair = &p->frame.slots[slot];
+          used[cell] &= pair->kept[cell % 2];
+          variable.in_frame = !pair->of_lanes;
+          variable.place = pair->offset + (int32_t)(cell % 2) * (pair->of_lanes ? IR_LANES : 4);
         }
       if (used[cell])
         nest->variables[nest->variable_count++] = variable;
@@ -244,7 +260,7 @@ list_saved_cells (const struct preparer *p, const struct graph *graph, const str
       const int32_t original = p->steps[graph->order[rank]].original;
       for (const struct ir_nest_variable *v = nest->variables; v < nest->variables + nest->variable_count; v++)
         if (prepared->checkpoints[rank] == rank && v->written
-            && (v->in_frame || original == IR_LEAVE || ir_registers_have (&registers[original].live, v->row)))
+            && (v->in_frame || original == IR_LEAVE || ir_word_is_live (&registers[original].live, v->place)))
           prepared->saved[rank].bits[v->row / 64] |= UINT64_C (1) << v->row % 64;
     }
   free (registers);
