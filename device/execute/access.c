@@ -172,7 +172,8 @@ translate_lane (struct ir_port *port, uint64_t site, uint64_t address, uint32_t 
 static uint8_t *
 translate (struct ir_port *port, uint64_t site, uint64_t offset)
 {
-  return (uint8_t *)translate_lane (port, site, port->windows[ir_site_window (site)].base + offset, 0) - offset;
+  const void *host = translate_lane (port, site, port->windows[ir_site_window (site)].base + offset, 0);
+  return (uint8_t *)((uintptr_t)host - offset);
 }
 
 /* For a window that is moved ahead of need.  */

@@ -21,7 +21,7 @@ host_address (struct ir_port *port, uint64_t site, uint64_t address)
 {
   const struct ir_window *window = &port->windows[ir_site_window (site)];
   const uint64_t offset = address - window->base;
-  return (offset < window->limit ? window->host : port->translate (port, site, offset)) + offset;
+  return (void *)((uintptr_t)(offset < window->limit ? window->host : port->translate (port, site, offset)) + offset);
 }
 
 IR_INLINE void
