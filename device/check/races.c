@@ -50,7 +50,7 @@ bool
 races_watch (const struct wave *wave, const struct view *view)
 {
   /* What a thread shares from its own stack shows in the accesses of the others.  */
-  if (!view->span.history || view->span.address == wave->stack.address)
+  if (!view->span.history || view->span.address == watch_stack_start (wave->executor, wave - wave->executor->waves))
     return false;
   bool watched = view->team_local || view->span.size <= ALWAYS_WATCHED_SIZE || shim->queued || shim->oldest_unordered
                  || written_count == MAX_WRITTEN;
@@ -128,7 +128,8 @@ races_synchronise (const struct event *event, enum probe kind, uint64_t address)
   const struct executor *executor = event->wave->executor;
   const uint32_t wave = event->wave - executor->waves;
   union gcn_access *last = &last_release[(address / 4 * UINT64_C (0x9e3779b97f4a7c15)) >> 48];
-  const bool team_local = address >= executor->stacks || address - executor->lds.address < executor->lds.size;
+  const bool team_local = watch_stack_at (executor, address) < executor->wave_count
+                          || address - executor->lds.address < executor->lds.size;
   if (kind != PROBE_RELEASE && last->bits >= kernel_start.bits)
     {
       const bool other_team = last->bits < team_start.bits && !team_local;

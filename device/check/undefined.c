@@ -84,9 +84,9 @@ store_one (const struct event *event, uint64_t address, uint32_t lane, uint64_t 
     return;
   const uint64_t undefined = whole_bytes (shadow & all_bits (event));
   struct executor *executor = event->wave->executor;
-  const uint64_t stack = (address - executor->stacks) / STACK_STRIDE;
+  const uint64_t stack = watch_stack_at (executor, address);
   if (undefined && view->team_local)
-    (stack < MAX_WAVES ? &executor->watch->stacks[stack] : &executor->watch->lds)->marked = true;
+    (stack < executor->wave_count ? &executor->watch->stacks[stack] : &executor->watch->lds)->marked = true;
   else if (undefined)
     shim->report (&(struct gcn_finding){
         .kind = GCN_FOUND_DERIVED, .actor = watch_actor (event, address, lane), .other = blamed_load (event) });

@@ -55,6 +55,30 @@ watch_actor (const struct event *event, uint64_t address, uint32_t lane)
                              .write = event->write };
 }
 
+/* A kernel's own stacks share their block with other things.  Leave of MAPPING the stack that holds ADDRESS, or the
+   part before or after all stacks.  */
+static void
+narrow_around_stacks (const struct kernel *kernel, uint64_t address, struct mapping *mapping)
+{
+  if (!kernel->own_stacks || kernel->own_stacks - mapping->address >= mapping->size)
+    return;
+  const uint64_t stacks_end
+      = kernel->own_stacks + kernel->group_count * kernel->dispatch->group_size[2] * kernel->stack_size;
+  uint64_t start = mapping->address, end = start + mapping->size;
+  if (address < kernel->own_stacks)
+    end = kernel->own_stacks;
+  else if (address >= stacks_end)
+    start = stacks_end;
+  else
+    {
+      start = address - (address - kernel->own_stacks) % kernel->stack_size;
+      end = start + kernel->stack_size;
+    }
+  mapping->host += start - mapping->address;
+  mapping->address = start;
+  mapping->size = end - start;
+}
+
 bool
 watch_find (struct wave *wave, uint64_t address, struct view *view, enum gcn_finding_kind *why)
 {
@@ -64,10 +88,12 @@ watch_find (struct wave *wave, uint64_t address, struct view *view, enum gcn_fin
   *why = GCN_FOUND_UNMAPPED;
   if (!access_find (wave, address, &mapping))
     return false;
-  const uint64_t stack = (address - executor->stacks) / STACK_STRIDE;
+  narrow_around_stacks (&executor->run->kernel, address, &mapping);
+  const uint64_t stack = watch_stack_at (executor, address);
   if (stack < executor->wave_count || mapping.host == executor->lds.host)
     {
-      const struct local_memory *local = stack < MAX_WAVES ? &executor->watch->stacks[stack] : &executor->watch->lds;
+      const struct local_memory *local
+          = stack < executor->wave_count ? &executor->watch->stacks[stack] : &executor->watch->lds;
       *view = (struct view){ { mapping.address, mapping.size, local->shadow, local->history }, mapping.host, true };
       return true;
     }
@@ -296,7 +322,7 @@ start_group (struct executor *executor)
   prepare_local (executor, &watch->lds, MAX_LDS_SIZE);
   for (uint32_t i = 0; i < executor->wave_count; i++)
     {
-      prepare_local (executor, &watch->stacks[i], executor->waves[i].stack.size);
+      prepare_local (executor, &watch->stacks[i], executor->run->kernel.stack_size);
       executor->waves[i].port.check = check_scalar;
       executor->waves[i].port.check_lanes = check_lanes;
     }

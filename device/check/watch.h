@@ -60,6 +60,25 @@ extern struct gcn_check_hooks *shim;
 bool watch_find (struct wave *wave, uint64_t address, struct view *view, enum gcn_finding_kind *why);
 struct gcn_actor watch_actor (const struct event *event, uint64_t address, uint32_t lane);
 
+/* Where the stack of wave INDEX of the group starts.  From GCC 13 on, stacks lie in the device's memory.  */
+static inline uint64_t
+watch_stack_start (const struct executor *executor, uint64_t index)
+{
+  const struct kernel *kernel = &executor->run->kernel;
+  const uint64_t earlier = (uint64_t)executor->group[0] * kernel->dispatch->group_size[2];
+  return kernel->own_stacks ? kernel->own_stacks + (earlier + index) * kernel->stack_size
+                            : executor->stacks + index * STACK_STRIDE;
+}
+
+/* The wave whose stack holds ADDRESS; the group's number of waves or more, if there is none.  */
+static inline uint64_t
+watch_stack_at (const struct executor *executor, uint64_t address)
+{
+  const struct kernel *kernel = &executor->run->kernel;
+  const uint64_t stride = kernel->own_stacks ? kernel->stack_size : STACK_STRIDE;
+  return (address - watch_stack_start (executor, 0)) / stride;
+}
+
 /* NULL unless ADDRESS is valid.  */
 static inline const struct view *
 watch_memory (const struct event *event, uint64_t address)

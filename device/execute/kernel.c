@@ -79,7 +79,7 @@ find_stacks (struct kernel *kernel, struct space *space)
   const bool gcc_shape = dispatch->group_size[0] == 1 && dispatch->group_size[1] == IR_LANES;
   kernel->lane_stacks = kernel->stack_size != 0 && !gcc_shape;
   if (kernel->stack_size == 0 && kernel->properties == GCC_PROPERTIES && gcc_shape
-      && read_memory (space, dispatch->kernarg_address, &arguments, sizeof arguments)
+      && read_memory (space, dispatch->kernarg_address, &arguments, sizeof arguments) && arguments.stack_size
       && read_memory (space, arguments.stacks, NULL,
                       kernel->group_count * dispatch->group_size[2] * arguments.stack_size))
     {
@@ -212,7 +212,7 @@ kernel_start_wave (const struct kernel *kernel, const uint32_t group[3], const s
 
   const uint64_t stacks_so_far = (uint64_t)group[0] * kernel->dispatch->group_size[2] + index + 1;
   set_scalars (state, LIFT_STACK_LIMIT, 2, kernel->own_stacks + stacks_so_far * kernel->stack_size + 1);
-  state->scalar[LIFT_STACK_REACH].value = kernel->own_stacks && kernel->stack_size ? INT32_MAX : 0;
+  state->scalar[LIFT_STACK_REACH].value = kernel->own_stacks ? INT32_MAX : 0;
 
   const uint32_t lanes = layout->items - index * IR_LANES;
   if (kernel->lane_stacks)

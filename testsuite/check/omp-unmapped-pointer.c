@@ -1,4 +1,4 @@
-/* A pointer's data is in no clause, so libgomp passes a null pointer.  */
+/* A pointer's data is in no clause, so libgomp 12 passes a null pointer, and later ones the host's.  */
 #include "bug.h"
 
 int

@@ -17,7 +17,7 @@ check-releases: $(foreach gcc,13 15 16,testsuite/releases/libgomp/$(gcc)/lib/lib
 # make check-matrix: this very build under Debian 13's libgomp 14, with code from GCC 12, 13 and 14; then a native
 # build there.  Takes root's rights.  Each part is also a target of its own.
 ROOTS = $(abs_builddir)/roots
-MATRIX_TESTS = offload plugin faults matrix/libgomp.exp matrix/mixed.exp user-cases hsa/unified.exp
+MATRIX_TESTS = offload plugin faults check matrix/libgomp.exp matrix/mixed.exp user-cases hsa/unified.exp
 MATRIX_ARCHS = gfx90a gfx900 gfx908 gfx1030 gfx1100
 matrix_results = $(abs_builddir)/testsuite/results-matrix
 CLEAN_DIRS += $(matrix_results) debian13-builds libgomp-13
