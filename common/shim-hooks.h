@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define GCN_SHIM_HOOKS "gcn_shim_hooks_1"
+#define GCN_SHIM_HOOKS "gcn_shim_hooks_2"
 
 enum gcn_event_kind
 {
@@ -31,6 +31,7 @@ struct gcn_event
   const char *kernel;        /* Launches; read only during BEGIN.  */
   uint32_t teams, threads;   /* Launches, as dispatched.  */
   uint64_t start_ns, end_ns; /* CLOCK_MONOTONIC; read only by END.  */
+  bool arguments;            /* For END: the copy is only a table that goes with a kernel's arguments.  */
   void *context[2];          /* The shim's, from BEGIN to END.  */
 };
 

@@ -138,7 +138,7 @@ end_event (const struct gcn_event *event)
   if (tracing && event->kind == GCN_EVENT_ALLOC)
     trace_event (site, event, origin.async);
   this_thread.blocked -= !event->queue;
-  if (!profiling)
+  if (!profiling || event->arguments)
     return;
   record_event (site, event, origin.async);
   if (!origin.compared && (event->kind == GCN_EVENT_TO_DEVICE || event->kind == GCN_EVENT_FROM_DEVICE))
@@ -146,7 +146,7 @@ end_event (const struct gcn_event *event)
                      event->bytes);
 }
 
-EXPORT struct gcn_shim_hooks gcn_shim_hooks_1 = { .launch_follows = launch_follows };
+EXPORT struct gcn_shim_hooks gcn_shim_hooks_2 = { .launch_follows = launch_follows };
 
 static bool
 read_switch (const char *name)
@@ -172,9 +172,9 @@ read_settings (void)
   check_start ();
   if (!tracing && !profiling && !checking ())
     return;
-  gcn_shim_hooks_1.begin = begin_event;
-  gcn_shim_hooks_1.end = end_event;
-  gcn_shim_hooks_1.no_device = fallback_note_cause;
+  gcn_shim_hooks_2.begin = begin_event;
+  gcn_shim_hooks_2.end = end_event;
+  gcn_shim_hooks_2.no_device = fallback_note_cause;
 }
 
 /* Another library's constructor may offload before this one has run.  */

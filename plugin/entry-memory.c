@@ -87,6 +87,7 @@ copy_blocking (int number, struct gcn_copy *copy, const void *frame)
   gcn_profile_before (&event);
   gcn_event_begin (&event);
   const bool copied = gcn_region_copy (copy, frame, &err);
+  event.arguments = gcn_region_held (copy);
   gcn_event_end (&event, NULL);
   gcn_profile_after (&event);
   return copied || gcn_report (&err);

@@ -263,6 +263,12 @@ gcn_region_copy (struct gcn_copy *copy, const void *frame, struct gcn_error *err
 }
 
 bool
+gcn_region_held (const struct gcn_copy *copy)
+{
+  return this_thread.table_size > 0 && copy->destination == this_thread.block;
+}
+
+bool
 gcn_region_run (struct gcn_launch *launch, const void *frame, struct gcn_error *err)
 {
   struct gcn_region *region = &this_thread;

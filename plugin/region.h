@@ -34,4 +34,7 @@ void gcn_region_queued (void);
 
 /* FRAME is the frame address of the entry point that libgomp called.  */
 bool gcn_region_copy (struct gcn_copy *copy, const void *frame, struct gcn_error *err);
+
+/* Whether COPY, which has just been done, was an argument table that is held back for the launch.  */
+bool gcn_region_held (const struct gcn_copy *copy);
 bool gcn_region_run (struct gcn_launch *launch, const void *frame, struct gcn_error *err);
