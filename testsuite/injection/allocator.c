@@ -47,7 +47,9 @@ watch_allocations (void)
   registration = (uintptr_t)function;
   registration_size = dladdr1 (function, &info, (void **)&symbol, RTLD_DL_SYMENT) ? symbol->st_size : 0;
   dl_iterate_phdr (locate, NULL);
-  watched = libraries[1].end ? sizeof libraries / sizeof *libraries : 1;
+  /* A sanitizer's runtime needs the C library's allocations too.  */
+  const bool sanitized = dlsym (RTLD_DEFAULT, "__sanitizer_print_stack_trace") != NULL;
+  watched = libraries[1].end ? sizeof libraries / sizeof *libraries - sanitized : 1;
 }
 
 static bool
