@@ -2,12 +2,10 @@
 CLEANFILES += testsuite/site.exp
 
 # Make variables that tests see, as $config(NAME).
-TEST_CONFIG = abs_top_srcdir abs_top_builddir RUN_FROM CC MAKE HSA_CPPFLAGS \
+TEST_CONFIG = abs_top_srcdir abs_top_builddir CC MAKE HSA_CPPFLAGS \
   OFFLOAD_CC OFFLOAD_FC OFFLOAD_ARCH OFFLOAD_ARCHS OFFLOAD_LDFLAGS
 VARIANTS = interp jit
 RESULTS = testsuite/results
-# The build whose gcn-run, plugin and device the programs get.
-RUN_FROM = $(abs_top_builddir)
 SEED = 1
 CSMITH_COUNT = 5
 DEBIAN13 = $(abs_builddir)/debian13

@@ -20,7 +20,8 @@ ROOTS = $(abs_builddir)/roots
 MATRIX_TESTS = offload plugin faults check matrix/libgomp.exp matrix/mixed.exp user-cases hsa/unified.exp
 MATRIX_ARCHS = gfx90a gfx900 gfx908 gfx1030 gfx1100
 matrix_results = $(abs_builddir)/testsuite/results-matrix
-CLEAN_DIRS += $(matrix_results) debian13-builds libgomp-13
+native_build = debian13-build
+CLEAN_DIRS += $(matrix_results) $(native_build) libgomp-13
 
 enter = $(abs_top_srcdir)/testsuite/matrix/enter
 in_gcc_14 = $(enter) $(ROOTS)/gcc-14
@@ -47,10 +48,10 @@ $(ROOTS)/gcc-14.made: $(srcdir)/bootstrap
 	touch $@
 
 matrix_versions = 12 13 14
-matrix_parts = $(addprefix check-matrix-,$(matrix_versions) $(matrix_versions:%=solver-%) libgomp-13 gcc native bench)
+matrix_parts = $(addprefix check-matrix-,$(matrix_versions) libgomp-13 gcc $(matrix_versions:%=solver-%) native bench)
 .PHONY: check-matrix $(matrix_parts)
 $(matrix_parts): $(ROOTS)/gcc-14.made
-check-matrix-13 check-matrix-solver-13 debian13-builds/gcc-13/Makefile: | $(ROOTS)/gcc-13.made
+check-matrix-13 check-matrix-solver-13: | $(ROOTS)/gcc-13.made
 
 check-matrix:
 	@status=0; for part in $(matrix_parts); do \
@@ -86,24 +87,23 @@ check-matrix-gcc:
 	    GCC_RESULTS=$(matrix_results) $(call with_gcc,14) || status=1; \
 	done; exit $$status
 
-# Builds in GCC 14's system, one for each offload compiler.  Of the older compilers' only the solver is wanted.
-debian13-builds/gcc-%/Makefile: | $(ROOTS)/gcc-14.made
-	$(MKDIR_P) $(@D) && $(in_gcc_14) env -C $(@D) $(abs_top_srcdir)/configure --config-cache --enable-werror \
-	  OFFLOAD_CC='$(cc_$*)' OFFLOAD_FC='$(fc_$*)' FC=$(fc_14) \
-	  $(if $(filter-out 14,$*),--disable-device --disable-shim --disable-tools)
+$(native_build)/Makefile: | $(ROOTS)/gcc-14.made
+	$(MKDIR_P) $(@D) && $(in_gcc_14) env -C $(@D) $(abs_top_srcdir)/configure --config-cache --enable-werror
 
-make_in_debian13 = $(in_gcc_14) make -C debian13-builds/gcc-$(1) $(AM_MAKEFLAGS)
+native_make = $(in_gcc_14) make -C $(native_build) $(AM_MAKEFLAGS)
 
-# The solver must be built against that system's libraries, but it runs on this build's plugin and device.
-$(matrix_versions:%=check-matrix-solver-%): check-matrix-solver-%: all debian13-builds/gcc-%/Makefile
-	@status=0; for arch in $(or $(ARCH),gfx906 $(if $(filter 14,$*),$(MATRIX_ARCHS))); do \
-	  $(call make_in_debian13,$*) check ONLY='$(or $(ONLY),solver)' ARCH=$$arch OFFLOAD_ARCH=$$arch \
-	    SOLVER_MODULES="$(filter host-%,$(SOLVER_MODULES)) acc-$$arch omp-$$arch" RUN_FROM=$(abs_builddir) \
-	    RESULTS=$(matrix_results)/solver-$*-$$arch || status=1; \
-	done; exit $$status
+check-matrix-native: $(native_build)/Makefile
+	$(native_make) check RESULTS=$(matrix_results)/native
 
-check-matrix-native: debian13-builds/gcc-14/Makefile
-	$(call make_in_debian13,14) check RESULTS=$(matrix_results)/native
+check-matrix-bench: $(native_build)/Makefile
+	$(native_make) all bench-plugin
 
-check-matrix-bench: debian13-builds/gcc-14/Makefile
-	$(call make_in_debian13,14) all bench-plugin
+# The solver needs that system's libraries, so it is tested in the native build.  Another compiler's kernels must be
+# built afresh, and must not stay.
+forget_kernels = test $* = 14 || (cd $(native_build) && rm -rf solver/objects/acc* solver/objects/omp* .libs/*/*-gfx*.so)
+$(matrix_versions:%=check-matrix-solver-%): check-matrix-solver-%: $(native_build)/Makefile
+	@$(forget_kernels); status=0; for arch in $(or $(ARCH),gfx906 $(if $(filter 14,$*),$(MATRIX_ARCHS))); do \
+	  $(native_make) check ONLY='$(or $(ONLY),solver)' OFFLOAD_CC='$(cc_$*)' OFFLOAD_FC='$(fc_$*)' OFFLOAD_ARCH=$$arch \
+	    ARCH=$$arch SOLVER_MODULES="$(filter host-%,$(SOLVER_MODULES)) acc-$$arch omp-$$arch" \
+	    RESULTS=$(matrix_results)/solver-gcc-$*-$$arch || status=1; \
+	done; $(forget_kernels); exit $$status
