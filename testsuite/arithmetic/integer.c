@@ -46,11 +46,11 @@
 /* volatile keeps the population count scalar: GCC 12 writes a vector one that does not assemble.  */
 #define BIT_FUNCTIONS(MAP, T, suffix, width) \
   MAP (leading_zeros, T, T, 0, __builtin_clz##suffix (a | !a)) \
-  MAP (trailing_zeros, T, T, 0, __builtin_ctz##suffix (a | !a)) \
+  MAP (trailing_zeros, T, T, 0, __builtin_ctz##suffix ((volatile T){ a | !a })) \
   MAP (leading_signs, T, T, 0, __builtin_clrsb##suffix (a)) \
-  MAP (first_set, T, T, 0, __builtin_ffs##suffix (a)) \
+  MAP (first_set, T, T, 0, __builtin_ffs##suffix ((volatile T){ a })) \
   MAP (population, T, T, 0, __builtin_popcount##suffix ((volatile T){ a })) \
-  MAP (parity, T, T, 0, __builtin_parity##suffix ((volatile T){ a })) \
+  MAP (parity, T, T, 0, __builtin_parity##suffix (a)) \
   MAP (swap_bytes, T, T, 0, __builtin_bswap##width (a)) \
   MAP (rotate, T, T, 0, a << COUNT (T) | a >> (-COUNT (T) & (width - 1)))
 

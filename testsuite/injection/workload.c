@@ -86,7 +86,9 @@ run_workload (void)
   acc_init (acc_device_radeon);
 #endif
   const int device = omp_get_num_devices () - 1;
-  omp_set_default_device (device);
+  /* From libgomp 13 on, -1 names the host, which is then used even if offloading is mandatory.  */
+  if (device >= 0)
+    omp_set_default_device (device);
 #ifdef _OPENACC
   acc_set_device_num (device, acc_device_radeon);
 #endif
