@@ -43,7 +43,7 @@
   FOLD (fold_minimum, T, 100, a < sum ? a : sum) \
   FOLD (fold_maximum, T, 0, a > sum ? a : sum)
 
-/* volatile keeps the population count scalar: GCC 12 writes a vector one that does not assemble.  */
+/* volatile keeps the population count scalar, and what GCC 14 makes of it: the vector one does not assemble.  */
 #define BIT_FUNCTIONS(MAP, T, suffix, width) \
   MAP (leading_zeros, T, T, 0, __builtin_clz##suffix (a | !a)) \
   MAP (trailing_zeros, T, T, 0, __builtin_ctz##suffix ((volatile T){ a | !a })) \
