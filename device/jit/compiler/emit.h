@@ -110,9 +110,11 @@ LLVMValueRef load (struct emitter *e, LLVMTypeRef type, LLVMValueRef pointer, ui
 LLVMValueRef store (struct emitter *e, LLVMValueRef value, LLVMValueRef pointer, uint32_t alignment);
 /* Load a vector of TYPE from POINTERS, or store DATA there, in the order of the lanes.  */
 LLVMValueRef access_each (struct emitter *e, LLVMTypeRef type, LLVMValueRef pointers, LLVMValueRef data);
+/* Fetch the cache line that a stream which is now at POINTER will soon need.  */
+void prefetch_ahead (struct emitter *e, LLVMValueRef pointer, bool for_store);
 /* Store VECTOR in buffer INDEX, and return the buffer.  */
 LLVMValueRef pass_vector (struct emitter *e, uint32_t index, LLVMValueRef vector);
-/* The intrinsic is overloaded on TYPE, then on a pointer if it takes one.  */
+/* The intrinsic is overloaded on any TYPE, then on a pointer if it takes one.  */
 LLVMValueRef call_intrinsic (struct emitter *e, const char *name, LLVMTypeRef type, LLVMValueRef *args, uint32_t count);
 /* RESULT is NULL for void.  */
 LLVMValueRef call_port (struct emitter *e, LLVMTypeRef result, size_t member, LLVMValueRef *args, uint32_t count);

@@ -165,6 +165,20 @@ access_each (struct emitter *e, LLVMTypeRef type, LLVMValueRef pointers, LLVMVal
   return loaded;
 }
 
+void
+prefetch_ahead (struct emitter *e, LLVMValueRef pointer, bool for_store)
+{
+  enum
+  {
+    DISTANCE = 2048,
+    TO_ALL_CACHES = 3,
+    OF_DATA = 1
+  };
+  call_intrinsic (e, "llvm.prefetch", NULL,
+                  COUNTED (advance (e, pointer, constant (e->i64, DISTANCE)), constant (e->i32, for_store),
+                           constant (e->i32, TO_ALL_CACHES), constant (e->i32, OF_DATA)));
+}
+
 LLVMValueRef
 pass_vector (struct emitter *e, uint32_t index, LLVMValueRef vector)
 {
@@ -176,10 +190,10 @@ LLVMValueRef
 call_intrinsic (struct emitter *e, const char *name, LLVMTypeRef type, LLVMValueRef *args, uint32_t count)
 {
   LLVMTypeRef overloads[2] = { type };
+  size_t overload_count = type != NULL;
   for (uint32_t i = 0; i < count; i++)
     if (LLVMTypeOf (args[i]) == e->pointer)
-      overloads[1] = e->pointer;
-  const size_t overload_count = overloads[1] ? 2 : 1;
+      overloads[overload_count++] = e->pointer;
   LLVMValueRef function
       = LLVMGetIntrinsicDeclaration (e->module, LLVMLookupIntrinsicID (name, strlen (name)), overloads, overload_count);
   return BUILD (Call2, LLVMGlobalGetValueType (function), function, args, count);

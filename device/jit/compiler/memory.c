@@ -4,7 +4,8 @@
 enum
 {
   /* Accesses that are written out lane by lane take long to compile.  */
-  MAX_SCATTERED_LANES = 1024
+  MAX_SCATTERED_LANES = 1024,
+  CACHE_LINE = 64
 };
 
 static uint32_t
@@ -34,13 +35,28 @@ memory_type (const struct emitter *e, const struct ir_node *node)
   return LLVMIntTypeInContext (e->context, 8 << node->access.log2_size);
 }
 
+static bool
+is_used_as_double (const struct emitter *e, const struct ir_node *node)
+{
+  const ir_ref ref = node - e->block->nodes;
+  for (const struct ir_node *user = node; user < e->block->nodes + e->block->first_put; user++)
+    if (user->op >= IR_FADD && user->op < IR_S_TO_F32
+        && (user->arg[0] == ref || user->arg[1] == ref || user->arg[2] == ref))
+      return true;
+  return false;
+}
+
 /* Load a TYPE, or store DATA as one.  */
 static LLVMValueRef
 plain_access (struct emitter *e, const struct ir_node *node, LLVMTypeRef type, LLVMValueRef pointer, LLVMValueRef data)
 {
+  if (!data && !node->vector && node->wide && is_used_as_double (e, node))
+    type = LLVMDoubleTypeInContext (e->context);
   LLVMValueRef access = data ? store (e, BUILD (TruncOrBitCast, data, type), pointer, 1) : load (e, type, pointer, 1);
   LLVMSetVolatile (access, node->access.coherent);
-  return data ? NULL : BUILD (ZExtOrBitCast, access, shaped_like (element_type (node_type (e, node)), type));
+  if (data || node->wide)
+    return data ? NULL : access;
+  return BUILD (ZExtOrBitCast, access, shaped_like (e->i32, type));
 }
 
 /* Call a function of the port through a calling convention that saves the integer registers, so that a miss costs the
@@ -84,13 +100,20 @@ log2_rounded_up (uint32_t number)
 static LLVMValueRef
 locate_span (struct emitter *e, const struct ir_span *span, LLVMBasicBlockRef otherwise)
 {
-  const uint32_t window = ir_window_index (log2_rounded_up (span->bytes), span->written, e->next_window++);
-  LLVMValueRef root = as_integer (e, (e->block->nodes[span->root].vector ? first_lane_of : value_of) (e, span->root));
+  /* A span of scalars may fill a small mapping, which a window for the next power of 2 would never fit.  */
+  const bool of_vectors = e->block->nodes[span->root].vector;
+  const uint32_t log2_size = of_vectors ? log2_rounded_up (span->bytes) : 0;
+  const uint32_t window = ir_window_index (log2_size, span->written, e->next_window++);
+  LLVMValueRef root = as_integer (e, (of_vectors ? first_lane_of : value_of) (e, span->root));
   LLVMValueRef offset
       = BUILD (Sub, BUILD (Add, root, constant (e->i64, span->offset)), WINDOW_FIELD (e->i64, window, base));
   LLVMValueRef host = advance (e, WINDOW_FIELD (e->pointer, window, host), offset);
+  LLVMValueRef last = BUILD (Add, offset, constant (e->i64, of_vectors ? 0 : span->bytes - 1));
+  if (of_vectors)
+    for (uint32_t line = 0; line < span->bytes; line += CACHE_LINE)
+      prefetch_ahead (e, advance (e, host, constant (e->i64, line)), span->written);
   LLVMBasicBlockRef before = LLVMGetInsertBlock (e->builder), miss = new_block (e), after = new_block (e);
-  branch_likely (e, in_window (e, window, offset), after, miss);
+  branch_likely (e, BUILD (And, in_window (e, window, offset), in_window (e, window, last)), after, miss);
 
   LLVMPositionBuilderAtEnd (e->builder, miss);
   LLVMValueRef found = CALL_ON_MISS (cover, site (e, &e->block->nodes[span->first_access], window), offset,

@@ -61,24 +61,6 @@ has_stride (struct widener *w, LLVMValueRef pointers, uint64_t stride)
   return BUILD (Not, widen_any (w, BUILD (And, w->mask, BUILD (ICmp, LLVMIntNE, places, expected))));
 }
 
-/* AMD's processors do not prefetch for masked accesses.  */
-static void
-prefetch (struct emitter *e, LLVMValueRef pointer, bool for_store)
-{
-  enum
-  {
-    DISTANCE = 2048,
-    TO_ALL_CACHES = 3,
-    OF_DATA = 1
-  };
-  static const char name[] = "llvm.prefetch";
-  LLVMValueRef function
-      = LLVMGetIntrinsicDeclaration (e->module, LLVMLookupIntrinsicID (name, sizeof name - 1), &e->pointer, 1);
-  BUILD (Call2, LLVMGlobalGetValueType (function), function,
-         COUNTED (advance (e, pointer, constant (e->i64, DISTANCE)), constant (e->i32, for_store),
-                  constant (e->i32, TO_ALL_CACHES), constant (e->i32, OF_DATA)));
-}
-
 static LLVMValueRef
 varying_access (struct widener *w, const struct access *access, LLVMValueRef pointers)
 {
@@ -98,7 +80,7 @@ varying_access (struct widener *w, const struct access *access, LLVMValueRef poi
     {
       LLVMPositionBuilderAtEnd (e->builder, ways[way]);
       if (way == 0)
-        prefetch (e, first, access->data);
+        prefetch_ahead (e, first, access->data); /* AMD's processors do not, for masked accesses.  */
       results[way] = way == 0   ? masked (w, access, first)
                      : way == 1 ? widen_to_vector (w, load (e, element, first, 1))
                                 : one_by_one (w, access, pointers);

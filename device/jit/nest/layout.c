@@ -30,7 +30,9 @@ cost_of (LLVMValueRef instruction)
 {
   if (LLVMIsACallInst (instruction) && !LLVMIsAFunction (LLVMGetCalledValue (instruction)))
     return CALL_COST;
-  return (LLVMIsALoadInst (instruction) || LLVMIsAStoreInst (instruction)) && !LLVMGetVolatile (instruction) ? ACCESS_COST : 1;
+  return (LLVMIsALoadInst (instruction) || LLVMIsAStoreInst (instruction)) && !LLVMGetVolatile (instruction)
+             ? ACCESS_COST
+             : 1;
 }
 
 static void
@@ -180,7 +182,8 @@ widen_lay_out (struct widener *w)
   for (uint32_t rank = 0, stretch = 0; rank < w->graph.reached; rank++)
     {
       const int32_t index = w->graph.order[rank];
-      if (w->graph.nodes[index].heads_loop)
+      /* The outermost loop counts its passes.  */
+      if (w->graph.nodes[index].heads_loop && w->graph.nodes[index].outer != GRAPH_NONE)
         flatten_if_small (w, index);
       w->blocks[index].stretch = stretch += w->blocks[index].resumes;
     }
