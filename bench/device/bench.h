@@ -1,8 +1,8 @@
 /* bench.h - The frame of a device benchmark.  A program gives prepare and run; its directives have "if (offload)", so
    one process times the device against host fallback and compares their results.
 
-   Usage: PROGRAM small|large.  Prints the device's and the host's best time in milliseconds; with HOST_ONLY
-   defined, just the host's.  */
+   Usage: PROGRAM small|large [once].  Prints the device's and the host's best time in milliseconds; with HOST_ONLY
+   defined, just the host's.  With "once", the device runs it only once.  */
 #pragma once
 #include "../offloads.h"
 
@@ -68,11 +68,11 @@ seconds (void)
 }
 
 static double
-best_time (bool offload, double duration)
+best_time (bool offload, int32_t least_runs, double duration)
 {
   double best = INFINITY;
   const double end = seconds () + duration;
-  for (int32_t runs = 0; runs < 3 || seconds () < end; runs++)
+  for (int32_t runs = 0; runs < least_runs || seconds () < end; runs++)
     {
       const double start = seconds ();
       run (offload);
@@ -101,9 +101,9 @@ int
 main (int argc, char **argv)
 {
   prepare (argc > 1 && strcmp (argv[1], "large") == 0);
-  const double host = best_time (false, 0.25);
+  const double host = best_time (false, 3, 0.25);
 #ifdef HOST_ONLY
-  printf ("%.3f\n", 1e3 * host);
+  printf ("%.4f\n", 1e3 * host);
   return 0;
 #endif
   if (!regions_offload ())
@@ -111,6 +111,6 @@ main (int argc, char **argv)
       fprintf (stderr, "%s: regions run on the host\n", argv[0]);
       return 2;
     }
-  printf ("%.3f %.3f\n", 1e3 * best_time (true, 0.75), 1e3 * host);
+  printf ("%.4f %.4f\n", 1e3 * (argc > 2 ? best_time (true, 1, 0) : best_time (true, 3, 0.75)), 1e3 * host);
   return !results_agree ();
 }

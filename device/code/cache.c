@@ -39,16 +39,18 @@ code_cache_destroy (struct code_cache *cache)
   free (cache);
 }
 
-/* The bytes from LOCATION to the end of its mapping.  */
+/* The bytes from LOCATION to the end of its mapping.  MAPPING is tried first, and becomes that one.  */
 static const uint8_t *
-fetch (struct code_cache *cache, uint64_t location, uint64_t *size)
+fetch (struct code_cache *cache, uint64_t location, struct mapping *mapping, uint64_t *size)
 {
-  struct mapping mapping;
   const uint64_t address = ir_location_address (location);
-  if (!space_find (cache->space, address, &mapping))
-    return NULL;
-  *size = mapping.address + mapping.size - address;
-  return mapping.host + (address - mapping.address);
+  if (address - mapping->address >= mapping->size && !space_find (cache->space, address, mapping))
+    {
+      mapping->size = 0;
+      return NULL;
+    }
+  *size = mapping->address + mapping->size - address;
+  return mapping->host + (address - mapping->address);
 }
 
 struct code *
@@ -56,7 +58,7 @@ code_get (struct code_cache *cache, uint64_t location)
 {
   struct code *code = code_find (cache, location);
   uint64_t size;
-  const uint8_t *bytes = code ? NULL : fetch (cache, location, &size);
+  const uint8_t *bytes = code ? NULL : fetch (cache, location, &(struct mapping){ 0 }, &size);
   if (!bytes)
     return code;
 
@@ -69,6 +71,7 @@ code_get (struct code_cache *cache, uint64_t location)
     }
   code->location = location;
   code->block = block;
+  code->instructions = lift_count_instructions (cache->arch, bytes, block->code_size);
   memcpy (code->bytes, bytes, block->code_size);
   code->next_in_bucket = *code_bucket (cache, location);
   *code_bucket (cache, location) = code;
@@ -79,12 +82,13 @@ struct code *
 code_remove_stale (struct code_cache *cache)
 {
   struct code *removed = NULL;
+  struct mapping mapping = { 0 };
   for (size_t i = 0; i < CODE_BUCKETS; i++)
     for (_Atomic (struct code *) *link = &cache->buckets[i]; *link;)
       {
         struct code *code = *link;
         uint64_t size;
-        const uint8_t *bytes = fetch (cache, code->location, &size);
+        const uint8_t *bytes = fetch (cache, code->location, &mapping, &size);
         if (bytes && size >= code->block->code_size && memcmp (bytes, code->bytes, code->block->code_size) == 0)
           {
             link = &code->next_in_bucket;

@@ -16,6 +16,7 @@ struct code
   _Atomic (ir_native *) native;              /* A region that starts here.  */
   _Atomic (const struct ir_nest *) nests[2]; /* Those that start here, with one lane and with several.  */
   struct ir_block *block;
+  uint32_t instructions;
 
   /* The profile.  Updates race and may be lost.  */
   _Atomic uint64_t runs, hot_at, last_target;

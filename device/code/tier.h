@@ -8,7 +8,8 @@ enum tier_engine
   TIER_INTERP,
   TIER_JIT,    /* Compile everything before it runs.  */
   TIER_TIERED, /* Interpret, and compile hot code in the background.  */
-  TIER_NESTS   /* Interpret, and make a nest of each loop as soon as it is seen.  */
+  TIER_NESTS,  /* Interpret, and make a nest of each loop as soon as it is seen.  */
+  TIER_COUNT   /* Interpret, and count instructions.  */
 };
 
 struct tier;

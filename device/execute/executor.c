@@ -240,7 +240,10 @@ executor_work (struct executor *executor, struct run *run, bool owner)
   fegetenv (&program_environment);
   fesetenv (FE_DFL_ENV);
   grace_enter (&executor->reader);
+  executor->instructions = 0;
   run_groups (executor);
+  if (executor->processor->engine == TIER_COUNT)
+    run->instructions += executor->instructions;
   grace_leave (&executor->reader);
   fesetenv (&program_environment);
 }

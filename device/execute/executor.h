@@ -34,7 +34,7 @@ struct run
   struct pool_job job;
   struct processor *processor;
   struct kernel kernel;
-  _Atomic uint64_t next_group;
+  _Atomic uint64_t next_group, instructions;
   bool shared;        /* It has been offered to the pool.  */
   atomic_bool failed; /* Whoever sets it fills FAULT.  */
   struct fault *fault;
@@ -89,6 +89,7 @@ struct executor
   struct run *run;
   uint32_t group[3], wave_count;
   uint64_t wake_pool_at; /* When the run proves long enough to share; 0 if that is settled.  */
+  uint64_t instructions;
   struct ir_block *uncached;
   struct watch *watch; /* The checker's.  */
   struct grace_reader reader;

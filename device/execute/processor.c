@@ -3,9 +3,11 @@
 #include "device/execute/executor.h"
 #include "device/jit/client.h"
 
+#include <inttypes.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 enum
@@ -15,18 +17,33 @@ enum
 
 const struct checker *checker;
 
+/* A container sees all of the host's cores, and may have the time of only a few.  */
+static uint64_t
+usable_cores (void)
+{
+  cpu_set_t cpus;
+  const uint64_t visible = sched_getaffinity (0, sizeof cpus, &cpus) == 0 ? CPU_COUNT (&cpus) : MAX_THREADS;
+  char line[64] = "", *rest;
+  FILE *limit = fopen ("/sys/fs/cgroup/cpu.max", "re");
+  if (!limit)
+    return visible;
+  const uint64_t quota = strtoull (fgets (line, sizeof line, limit) ?: "", &rest, 10),
+                 period = strtoull (rest, NULL, 10);
+  fclose (limit);
+  return quota && period ? MIN (visible, (quota + period - 1) / period) : visible;
+}
+
 static bool
 read_settings (struct processor *processor, struct gcn_error *err)
 {
-  static const char *const engines[]
-      = { [TIER_INTERP] = "interp", [TIER_JIT] = "jit", [TIER_TIERED] = "tiered", [TIER_NESTS] = "nests", NULL };
-  cpu_set_t cpus;
-  uint64_t threads = sched_getaffinity (0, sizeof cpus, &cpus) == 0 ? CPU_COUNT (&cpus) : MAX_THREADS;
+  static const char *const engines[] = { [TIER_INTERP] = "interp", [TIER_JIT] = "jit",     [TIER_TIERED] = "tiered",
+                                         [TIER_NESTS] = "nests",   [TIER_COUNT] = "count", NULL };
+  uint64_t threads = usable_cores ();
   unsigned engine = jit_available () ? TIER_TIERED : TIER_INTERP;
   if (!gcn_setting_number ("SOFTGCN_THREADS", 1, MAX_THREADS, &threads, err)
       || !gcn_setting_choice ("SOFTGCN_ENGINE", engines, &engine, err))
     return false;
-  if (engine != TIER_INTERP && !jit_available ())
+  if (engine != TIER_INTERP && engine != TIER_COUNT && !jit_available ())
     return gcn_fail (err,
                      "SOFTGCN_ENGINE is \"%s\", but that needs a build with LLVM and an x86-64 processor with AVX2; "
                      "use \"interp\"",
@@ -153,6 +170,8 @@ processor_run (struct processor *processor, const struct dispatch *dispatch, str
     pool_withdraw (&run.job);
   if (checker)
     checker->end_run ();
+  if (processor->engine == TIER_COUNT)
+    fprintf (stderr, "softgcn: a kernel ran %" PRIu64 " instructions\n", run.instructions);
   return !run.failed;
 }
 

@@ -95,7 +95,8 @@ run_without_native (struct wave *wave, struct code *code)
                     err.message);
       return wave->location;
     }
-  if (processor->engine == TIER_INTERP)
+  executor->instructions += code->instructions;
+  if (processor->engine == TIER_INTERP || processor->engine == TIER_COUNT)
     return interpret (wave, code->block);
 
   const bool counted = tier_count (code, &executor->dice);

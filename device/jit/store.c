@@ -130,32 +130,45 @@ jit_store_load (const struct jit_store *store, const struct ir_region *region, u
   return code;
 }
 
+struct use
+{
+  time_t time;
+  uint64_t bytes;
+  const char *name;
+};
+
+static int
+latest_first (const void *a, const void *b)
+{
+  const time_t x = ((const struct use *)a)->time, y = ((const struct use *)b)->time;
+  return (x < y) - (x > y);
+}
+
 /* Delete the files that were used longest ago until DIRECTORY takes at most LIMIT bytes.  */
 static void
 trim (const char *directory, uint64_t limit)
 {
-  DIR *files = opendir (directory);
-  for (bool again = files; again;)
-    {
-      uint64_t total = 0;
-      time_t oldest_use = 0;
-      char oldest[NAME_MAX + 1] = "";
-      struct stat status;
-      rewinddir (files);
-      for (const struct dirent *entry; (entry = readdir (files));)
-        if (fstatat (dirfd (files), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISREG (status.st_mode))
-          {
-            total += (uint64_t)status.st_blocks * 512;
-            if (!oldest[0] || status.st_atime < oldest_use)
-              {
-                oldest_use = status.st_atime;
-                snprintf (oldest, sizeof oldest, "%s", entry->d_name);
-              }
-          }
-      again = total > limit && unlinkat (dirfd (files), oldest, 0) == 0;
-    }
-  if (files)
-    closedir (files);
+  struct dirent **entries = NULL;
+  const int files = open (directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (files < 0)
+    return;
+  const int32_t count = scandirat (files, ".", &entries, NULL, NULL);
+  struct use *uses = count > 0 ? calloc (count, sizeof *uses) : NULL;
+  size_t used = 0;
+  struct stat status;
+  for (int32_t i = 0; uses && i < count; i++)
+    if (fstatat (files, entries[i]->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISREG (status.st_mode))
+      uses[used++] = (struct use){ status.st_atime, (uint64_t)status.st_blocks * 512, entries[i]->d_name };
+  if (uses)
+    qsort (uses, used, sizeof *uses, latest_first);
+  for (uint64_t i = 0, total = 0; i < used; i++)
+    if ((total += uses[i].bytes) > limit)
+      unlinkat (files, uses[i].name, 0);
+  for (int32_t i = 0; i < count; i++)
+    free (entries[i]);
+  free (entries);
+  free (uses);
+  close (files);
 }
 
 void

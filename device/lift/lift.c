@@ -49,6 +49,21 @@ lift_describe_illegal (const struct gcn_arch *arch, const uint8_t *code, uint64_
     snprintf (text, text_size, "unknown or unsupported %s instruction %08" PRIx32, arch->name, words[0]);
 }
 
+uint32_t
+lift_count_instructions (const struct gcn_arch *arch, const uint8_t *code, uint64_t size)
+{
+  uint32_t count = 0, words[GCN_MAX_WORDS];
+  for (uint64_t offset = 0; offset < size;)
+    {
+      const struct gcn_instruction in = decode (arch, code + offset, size - offset, words);
+      if (!in.opcode)
+        break;
+      count += meanings[in.opcode - gcn_opcodes].special != emit_nothing;
+      offset += in.size;
+    }
+  return count;
+}
+
 static void
 lift_instruction (struct lifter *l)
 {

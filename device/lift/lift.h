@@ -35,6 +35,9 @@ enum
 struct ir_block *lift_block (struct ir_builder *b, const struct gcn_arch *arch, enum lift_variant variant,
                              const uint8_t *code, uint64_t size);
 
+/* How many instructions the SIZE bytes at CODE hold, but for those that only wait.  */
+uint32_t lift_count_instructions (const struct gcn_arch *arch, const uint8_t *code, uint64_t size);
+
 /* Say why the instruction at CODE was found illegal.  */
 void lift_describe_illegal (const struct gcn_arch *arch, const uint8_t *code, uint64_t size, char *text,
                             size_t text_size);
