@@ -170,7 +170,7 @@ prefetch_ahead (struct emitter *e, LLVMValueRef pointer, bool for_store)
 {
   enum
   {
-    DISTANCE = 2048,
+    DISTANCE = 4096,
     TO_ALL_CACHES = 3,
     OF_DATA = 1
   };

@@ -97,6 +97,14 @@ log2_rounded_up (uint32_t number)
   return 31 - __builtin_clz (2 * number - 1);
 }
 
+/* A processor's own prefetching loses track of accesses that are several lines long.  */
+static void
+prefetch_lines (struct emitter *e, LLVMValueRef host, uint32_t bytes, bool for_store)
+{
+  for (uint32_t line = 0; line < bytes; line += CACHE_LINE)
+    prefetch_ahead (e, advance (e, host, constant (e->i64, line)), for_store);
+}
+
 static LLVMValueRef
 locate_span (struct emitter *e, const struct ir_span *span, LLVMBasicBlockRef otherwise)
 {
@@ -110,8 +118,7 @@ locate_span (struct emitter *e, const struct ir_span *span, LLVMBasicBlockRef ot
   LLVMValueRef host = advance (e, WINDOW_FIELD (e->pointer, window, host), offset);
   LLVMValueRef last = BUILD (Add, offset, constant (e->i64, of_vectors ? 0 : span->bytes - 1));
   if (of_vectors)
-    for (uint32_t line = 0; line < span->bytes; line += CACHE_LINE)
-      prefetch_ahead (e, advance (e, host, constant (e->i64, line)), span->written);
+    prefetch_lines (e, host, span->bytes, span->written);
   LLVMBasicBlockRef before = LLVMGetInsertBlock (e->builder), miss = new_block (e), after = new_block (e);
   branch_likely (e, BUILD (And, in_window (e, window, offset), in_window (e, window, last)), after, miss);
 
@@ -215,7 +222,9 @@ run_access (struct emitter *e, const struct ir_node *node, uint32_t lanes, LLVMV
   branch_likely (e, BUILD (And, in_window (e, window, offset), adjacent), hit, miss);
 
   LLVMPositionBuilderAtEnd (e->builder, hit);
-  LLVMValueRef fast = access_at (e, node, advance (e, WINDOW_FIELD (e->pointer, window, host), offset), data);
+  LLVMValueRef host = advance (e, WINDOW_FIELD (e->pointer, window, host), offset);
+  prefetch_lines (e, host, lanes << node->access.log2_size, data);
+  LLVMValueRef fast = access_at (e, node, host, data);
   LLVMBuildBr (e->builder, after);
 
   LLVMPositionBuilderAtEnd (e->builder, miss);

@@ -90,15 +90,29 @@ find_ways_out (struct widener *w)
     }
 }
 
+/* Whether the loop of HEAD sets a number to a constant as it begins, as one that the program has does.  */
+static bool
+starts_afresh (struct widener *w, int32_t head)
+{
+  EACH_PHI (phi, w->blocks[head].scalar)
+  for (uint32_t edge = 0; edge < LLVMCountIncoming (phi) && LLVMTypeOf (phi) != w->e->i1; edge++)
+    if (LLVMIsConstant (LLVMGetIncomingValue (phi, edge))
+        && !graph_in_loop (&w->graph, widen_counterpart (w, LLVMGetIncomingBlock (phi, edge))->block, head))
+      return true;
+  return false;
+}
+
 /* GCC's jump threading makes one loop into several, each inside the next.  To run each until all its lanes are done
-   would multiply their iterations, so a small loop with little of its own takes over the blocks of its inner loops.  */
+   would multiply their iterations, so a small loop takes over the blocks of such inner loops.  */
 static void
 flatten_if_small (struct widener *w, int32_t head)
 {
   struct graph *graph = &w->graph;
   uint32_t own = 0, inner = 0;
   for (int32_t i = 0; i < (int32_t)graph->count; i++)
-    if (graph_in_loop (graph, i, head))
+    if (i != head && graph->nodes[i].heads_loop && graph_in_loop (graph, i, head) && starts_afresh (w, i))
+      return;
+    else if (graph_in_loop (graph, i, head))
       *(graph->nodes[i].loop == head ? &own : &inner) += w->blocks[i].cost;
   if (inner == 0 || own + inner > MAX_FLAT_COST || own > inner + ACCESS_COST)
     return;
@@ -182,8 +196,7 @@ widen_lay_out (struct widener *w)
   for (uint32_t rank = 0, stretch = 0; rank < w->graph.reached; rank++)
     {
       const int32_t index = w->graph.order[rank];
-      /* The outermost loop counts its passes.  */
-      if (w->graph.nodes[index].heads_loop && w->graph.nodes[index].outer != GRAPH_NONE)
+      if (w->graph.nodes[index].heads_loop)
         flatten_if_small (w, index);
       w->blocks[index].stretch = stretch += w->blocks[index].resumes;
     }

@@ -9,9 +9,6 @@ enum
   NOT_WORTH_SKIPPING = 12
 };
 
-#define EACH_PHI(phi, block)                                                                                           \
-  for (LLVMValueRef phi = LLVMGetFirstInstruction (block); LLVMIsAPHINode (phi); (phi) = LLVMGetNextInstruction (phi))
-
 #define EACH_CHILD(child, w, index)                                                                                    \
   for (int32_t child = (w)->blocks[index].first_child; (child) != GRAPH_NONE; (child) = (w)->blocks[child].next_sibling)
 

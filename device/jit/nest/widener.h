@@ -77,3 +77,6 @@ LLVMValueRef widen_access (struct widener *w, LLVMValueRef scalar);
 #define EACH_INSTRUCTION(instruction, block)                                                                           \
   for (LLVMValueRef instruction = LLVMGetFirstInstruction (block); instruction;                                        \
        (instruction) = LLVMGetNextInstruction (instruction))
+
+#define EACH_PHI(phi, block)                                                                                           \
+  for (LLVMValueRef phi = LLVMGetFirstInstruction (block); LLVMIsAPHINode (phi); (phi) = LLVMGetNextInstruction (phi))
