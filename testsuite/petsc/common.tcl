@@ -2,7 +2,7 @@
 source $test_dir/../solver/common.tcl
 
 set plugin [list -dll_append $top_builddir/.libs/libgcnpetsc.so]
-set scenarios [list $top_builddir/test-petsc {*}$plugin -seed $::env(SEED)]
+set scenarios [list $top_builddir/test-petsc {*}$plugin -seed $::env(SEED) -options_left no]
 
 # Open MPI is to stay on loopback, and to start whoever runs it and however few the cores are.
 set mpi_settings {
