@@ -89,13 +89,37 @@ add_step (struct code_cache *cache, const struct plan *plan, uint32_t step, bool
     }
 }
 
+static int64_t
+add_place (struct ir_region *region, int64_t offset)
+{
+  ((int64_t *)ir_region_places (region))[region->place_count] = offset;
+  return region->place_count++;
+}
+
+static void
+number_places (struct ir_region *region)
+{
+  for (uint32_t step = 0; step < region->known_count; step++)
+    {
+      struct ir_block *block = (struct ir_block *)ir_step_block (region, step);
+      const int64_t offset = region->steps[step].location & ~(int64_t)IR_VARIANT_MASK;
+      region->steps[step].location = add_place (region, region->steps[step].location);
+      for (size_t side = 0; side < 2; side++)
+        block->target[side] = add_place (region, offset + block->target[side]);
+      for (struct ir_node *node = block->nodes; node < block->nodes + block->node_count; node++)
+        if (node->op == IR_CODE_ADDRESS)
+          node->imm = add_place (region, offset + (int64_t)node->imm);
+    }
+}
+
 static struct ir_region *
 pack (const struct plan *plan, const struct pieces *pieces)
 {
   size_t size = ir_region_header_size (pieces->count);
   for (uint32_t i = 0; i < pieces->count; i++)
     size += ir_block_size (pieces->list[i].block);
-  struct ir_region *region = calloc (1, size);
+  /* A node or a step is larger than its places.  */
+  struct ir_region *region = calloc (2, size);
   if (!region)
     return NULL;
   region->size = ir_region_header_size (pieces->count);
@@ -136,6 +160,7 @@ plan_serialize (struct code_cache *cache, const struct plan *plan, uint32_t lane
     {
       memcpy (region->assumed, plan->steps[0].code->seen, sizeof region->assumed);
       ir_keep_address_shapes (region);
+      number_places (region);
     }
   return region;
 }

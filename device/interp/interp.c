@@ -13,7 +13,7 @@ site_of (const struct ir_node *node, uint64_t block_address)
 {
   const uint64_t address = block_address + node->access.offset;
   return ir_site (
-      0, node, ir_window_index (node->access.log2_size, node->op != IR_LOAD, address / 8 + node->access.atomic * 61U));
+      node, ir_window_index (node->access.log2_size, node->op != IR_LOAD, address / 8 + node->access.atomic * 61U));
 }
 
 IR_INLINE void *
@@ -145,15 +145,15 @@ run_scalar (const struct ir_node *node, const union interp_value *values, uint64
       if (!ARG (1))
         return 0;
       if (!node->access.of_lanes)
-        return port->check (port, ir_check_site (0, node), ARG (0), ARG (2), ARG (3));
-      return port->check_lanes (port, ir_check_site (0, node), values[node->arg[0]].lanes, ARG (1),
+        return port->check (port, ir_check_site (node), ARG (0), ARG (2), ARG (3));
+      return port->check_lanes (port, ir_check_site (node), values[node->arg[0]].lanes, ARG (1),
                                 values[node->arg[2]].lanes, ARG (3));
     case UNTYPED (IR_FENCE):
       guest_fence ();
       return 0;
     case UNTYPED (IR_OVERFLOW_IF):
       if (ARG (0))
-        port->overflow (port, ir_site (0, node, 0));
+        port->overflow (port, ir_site (node, 0));
       return 0;
     case UNTYPED (IR_CLOCK):
       return port->clock (node->imm);

@@ -4,6 +4,8 @@
 #include "device/ir/evaluate.h"
 #include "device/ir/lanes.h"
 
+#define NEAR_CODE (UINT64_C (1) << 24)
+
 static const uint8_t results[IR_LANEWISE_OPS] = {
 #define IR_OP(name, operands, result, meaning) IR_RESULT_##result,
 #include "device/ir/ops.def"
@@ -120,6 +122,11 @@ fold_with_constant (struct ir_builder *b, enum ir_op op, ir_ref x, ir_ref y)
     case IR_SHR:
     case IR_SAR:
       return zero ? x : 0;
+    case IR_CARRY:
+      /* Code never lies at the very ends of the address space.  */
+      return is (b, x, IR_CODE_ADDRESS) && b->nodes[y].imm + NEAR_CODE < 2 * NEAR_CODE
+                 ? ir_u32 (b, b->nodes[y].imm >> 63)
+                 : 0;
     case IR_MUL:
       return zero ? y : one ? x : 0;
     case IR_AND:

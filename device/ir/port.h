@@ -42,18 +42,19 @@ ir_window_writes (uint32_t window)
   return window / IR_WINDOWS_PER_KIND % 2;
 }
 
-/* A site is a window, whether the access is atomic, and where its instruction is from the port's CODE_ADDRESS.  */
+/* A site is a window, whether the access is atomic, and where its instruction is from the port's CODE_ADDRESS.  These
+   make one for a block that is there.  */
 static inline uint64_t
-ir_site (int64_t block_offset, const struct ir_node *access, uint32_t window)
+ir_site (const struct ir_node *access, uint32_t window)
 {
-  return (uint64_t)(block_offset + access->access.offset) << IR_SITE_OFFSET_SHIFT
-         | (access->op == IR_ATOMIC ? IR_SITE_ATOMIC : 0) | window;
+  return (uint64_t)access->access.offset << IR_SITE_OFFSET_SHIFT | (access->op == IR_ATOMIC ? IR_SITE_ATOMIC : 0)
+         | window;
 }
 
 static inline uint64_t
-ir_check_site (int64_t block_offset, const struct ir_node *check)
+ir_check_site (const struct ir_node *check)
 {
-  return ir_site (block_offset, check, check->access.atomic * 4 + check->access.log2_size);
+  return ir_site (check, check->access.atomic * 4 + check->access.log2_size);
 }
 
 static inline uint32_t

@@ -34,6 +34,11 @@ struct ir_region
   /* The steps from STEP_COUNT on are not compiled.  They follow the ways out, to show which registers are dead there.
    */
   uint16_t step_count, known_count;
+  /* Images lay their common libraries out differently.  So unless it is for a nest, a region says where nothing is: the
+     locations of its steps, and the targets and code addresses of its blocks, are numbers of places.  A table of those
+     follows its SIZE bytes, and lies backwards from the entry of its code.  A place is an offset from step 0's address.
+   */
+  uint32_t place_count;
   uint32_t lanes;                               /* Unless 0, it is to become a nest with so many (see nest.h).  */
   struct ir_shape assumed[IR_VECTOR_REGISTERS]; /* Checked on entry.  */
   struct ir_step steps[];
@@ -43,6 +48,12 @@ static inline const struct ir_block *
 ir_step_block (const struct ir_region *region, uint32_t step)
 {
   return (const void *)((const uint8_t *)region + region->steps[step].block);
+}
+
+static inline const int64_t *
+ir_region_places (const struct ir_region *region)
+{
+  return (const void *)((const uint8_t *)region + region->size);
 }
 
 static inline size_t

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 struct jit_client
@@ -113,12 +114,16 @@ ask_compiler (struct jit_client *client, uint32_t effort, const struct ir_region
 }
 
 static bool
-make_executable (const uint8_t *bytes, uint32_t size, struct jit_code *code, struct gcn_error *err)
+make_executable (const struct ir_region *region, const uint8_t *bytes, uint32_t code_size, struct jit_code *code,
+                 struct gcn_error *err)
 {
-  void *memory = mmap (NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  const size_t table_size = roundup (region->place_count * sizeof (int64_t), 64), size = table_size + code_size;
+  uint8_t *memory = mmap (NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED)
     return gcn_fail (err, "no memory for compiled code: %m");
-  *code = (struct jit_code){ memcpy (memory, bytes, size), size };
+  *code = (struct jit_code){ memcpy (memory + table_size, bytes, code_size), memory, size };
+  for (int64_t place = 0; place < region->place_count; place++)
+    ((int64_t *)code->entry)[-1 - place] = ir_region_places (region)[place];
   if (mprotect (memory, size, PROT_READ | PROT_EXEC) == 0)
     return true;
   gcn_fail (err, "cannot make compiled code executable: %m");
@@ -142,7 +147,7 @@ jit_compile (struct jit_client *client, const struct ir_region *region, struct j
     /* What stopped the optimiser may be gone by the next run.  */
     if ((bytes = ask_compiler (client, effort, region, &size, err)) && effort == JIT_OPTIMISED)
       jit_store_save (&client->store, region, bytes, size);
-  const bool ok = bytes && make_executable (bytes, size, code, err);
+  const bool ok = bytes && make_executable (region, bytes, size, code, err);
   free (bytes);
   return ok;
 }
@@ -151,5 +156,5 @@ void
 jit_code_free (const struct jit_code *code)
 {
   if (code->entry)
-    munmap (code->entry, code->size);
+    munmap (code->memory, code->size);
 }

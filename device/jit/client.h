@@ -12,6 +12,7 @@ struct jit_client;
 struct jit_code
 {
   void *entry; /* An ir_native, or a struct ir_nest.  */
+  void *memory;
   size_t size;
 };
 

@@ -68,7 +68,7 @@ way_out (struct emitter *e, const struct flow *flow, uint32_t step, enum ir_even
   for (uint32_t cell = 0; cell < IR_CELLS; cell++)
     if (cell_is_held (e, cell) && ir_registers_have (&flow->registers[step].live, cell))
       store_cell (e, cell);
-  leave (e, BUILD (Add, e->entry_address, constant (e->i64, flow->region->steps[step].location)), event);
+  leave (e, code_address (e, flow->region->steps[step].location), event);
   e->cells = cells;
   forget_since (e, mark);
   LLVMPositionBuilderAtEnd (e->builder, resume);
@@ -126,7 +126,9 @@ track_calls (struct emitter *e)
     }
   LLVMValueRef slot = call_intrinsic (e, "llvm.umin", e->i32, COUNTED (depth, constant (e->i32, IR_MAX_CALLS)));
   LLVMValueRef calls = byte_offset (e, e->port, offsetof (struct ir_port, calls));
-  store (e, code_address (e, e->block->code_size), BUILD (InBoundsGEP2, e->i64, calls, COUNTED (slot)), 8);
+  LLVMValueRef after_call
+      = BUILD (Add, BUILD (Add, e->entry_address, block_offset (e)), constant (e->i64, e->block->code_size));
+  store (e, after_call, BUILD (InBoundsGEP2, e->i64, calls, COUNTED (slot)), 8);
   store (e, BUILD (Add, depth, one), counter, 4);
 }
 
@@ -207,7 +209,7 @@ emit_exit (struct emitter *e, const struct flow *flow)
   LLVMBasicBlockRef sides[2] = { new_block (e), new_block (e) };
   if (block->exit == IR_INDIRECT)
     {
-      LLVMValueRef expected = BUILD (Add, e->entry_address, constant (e->i64, flow->region->steps[next[0]].location));
+      LLVMValueRef expected = code_address (e, flow->region->steps[next[0]].location);
       branch_likely (e, BUILD (ICmp, LLVMIntEQ, as_integer (e, value), expected), sides[0], sides[1]);
     }
   else if (stays[1] && !stays[0])

@@ -53,7 +53,7 @@ struct emitter
 
   /* The block in hand.  */
   const struct ir_block *block;
-  int64_t block_offset;
+  int64_t location; /* As its step gives it.  */
   struct cells cells;
   const struct ir_shape *registers;
   struct ir_shape shapes[IR_MAX_NODES];
@@ -151,7 +151,12 @@ LLVMValueRef early_checks (struct emitter *e);
 /* On leaving a side path, drop what was emitted since REMEMBERED_COUNT was MARK.  */
 void forget_since (struct emitter *e, uint32_t mark);
 LLVMValueRef lanes_of_mask (struct emitter *e, LLVMValueRef mask);
-LLVMValueRef code_address (struct emitter *e, int64_t offset_in_block);
+/* For a step's location, or a region's place, its offset from the entry's address.  */
+LLVMValueRef place_offset (struct emitter *e, int64_t place);
+/* Likewise for the address of the block in hand.  */
+LLVMValueRef block_offset (struct emitter *e);
+/* For a target or a code address of that block.  */
+LLVMValueRef code_address (struct emitter *e, int64_t place);
 LLVMValueRef state_word (struct emitter *e, uint64_t word);
 
 /* memory.c  */

@@ -35,6 +35,7 @@ begin_function (struct emitter *e, LLVMTypeRef type)
     { "no-builtins", "" },
   };
   e->function = LLVMAddFunction (e->module, "region", type);
+  LLVMSetVisibility (e->function, LLVMHiddenVisibility);
   for (size_t i = 0; i < sizeof options / sizeof *options; i++)
     LLVMAddTargetDependentFunctionAttr (e->function, options[i][0], options[i][1]);
   LLVMAddAttributeAtIndex (e->function, LLVMAttributeFunctionIndex, attribute (e, "nounwind", 0));
@@ -54,7 +55,7 @@ begin_step (struct emitter *e, const struct ir_region *region, uint32_t step, co
             const struct cells *cells, const struct ir_step_registers *live)
 {
   e->block = ir_step_block (region, step);
-  e->block_offset = region->steps[step].location & ~(int64_t)IR_VARIANT_MASK;
+  e->location = region->steps[step].location;
   e->registers = registers;
   ir_block_shapes (e->block, registers, e->shapes);
   struct ir_registers after = { 0 };

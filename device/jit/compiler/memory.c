@@ -14,10 +14,17 @@ next_window (struct emitter *e, uint32_t log2_size, const struct ir_node *node)
   return ir_window_index (log2_size, node->op != IR_LOAD, e->next_window++);
 }
 
+/* SITE is from the start of the block in hand.  */
+static LLVMValueRef
+in_region (struct emitter *e, uint64_t site)
+{
+  return BUILD (Add, BUILD (Shl, block_offset (e), constant (e->i64, IR_SITE_OFFSET_SHIFT)), constant (e->i64, site));
+}
+
 static LLVMValueRef
 site (struct emitter *e, const struct ir_node *node, uint32_t window)
 {
-  return constant (e->i64, ir_site (e->block_offset, node, window));
+  return in_region (e, ir_site (node, window));
 }
 
 #define WINDOW_FIELD(type, window, field)                                                                              \
@@ -333,7 +340,7 @@ check (struct emitter *e, const struct ir_node *node)
   for (size_t k = 0; k < 4; k++)
     if (node->arg[k])
       integer_of (e, node->arg[k]);
-  LLVMValueRef where = constant (e->i64, ir_check_site (e->block_offset, node));
+  LLVMValueRef where = in_region (e, ir_check_site (node));
   LLVMValueRef address = check_operand (e, node->arg[0], 0), data = check_operand (e, node->arg[2], 1);
   LLVMValueRef shadow = check_operand (e, node->arg[3], 2);
   LLVMValueRef result = node->access.of_lanes

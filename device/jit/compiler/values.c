@@ -2,9 +2,23 @@
 #include "device/jit/compiler/emit.h"
 
 LLVMValueRef
-code_address (struct emitter *e, int64_t offset_in_block)
+place_offset (struct emitter *e, int64_t place)
 {
-  return BUILD (Add, e->entry_address, constant (e->i64, (uint64_t)e->block_offset + offset_in_block));
+  return e->row_lanes ? constant (e->i64, place)
+                      : load (e, e->i64, advance (e, e->function, constant (e->i64, -8 * (place + 1))), 8);
+}
+
+LLVMValueRef
+block_offset (struct emitter *e)
+{
+  return BUILD (And, place_offset (e, e->location), constant (e->i64, ~(uint64_t)IR_VARIANT_MASK));
+}
+
+LLVMValueRef
+code_address (struct emitter *e, int64_t place)
+{
+  LLVMValueRef offset = place_offset (e, place);
+  return BUILD (Add, e->entry_address, e->row_lanes ? BUILD (Add, block_offset (e), offset) : offset);
 }
 
 LLVMValueRef

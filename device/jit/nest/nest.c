@@ -191,7 +191,7 @@ locate (struct flow *flow, ir_ref root, int64_t offset, uint32_t bytes, bool wri
   struct emitter *e = flow->e;
   const struct ir_node *node = &e->block->nodes[root];
   if (node->op == IR_CODE_ADDRESS)
-    return locate_fixed (flow, e->block_offset + (int64_t)node->imm + offset, bytes, written);
+    return locate_fixed (flow, (e->location & ~(int64_t)IR_VARIANT_MASK) + (int64_t)node->imm + offset, bytes, written);
   const uint32_t site = add_site (flow, (struct ir_nest_site){ .bytes = bytes, .written = written });
   LLVMValueRef base = WINDOW_FIELD (e->i64, site, base);
   LLVMValueRef distance = BUILD (Sub, BUILD (Add, integer_of (e, root), constant (e->i64, offset)), base);
