@@ -19,7 +19,8 @@ exists (const struct cell_source *source)
   return source->node || source->value;
 }
 
-/* A nest's rows stay as they are until it leaves, so it reads them on entry.  */
+/* A nest's rows stay as they are until it leaves, so it reads them on entry.  The freeze keeps LLVM from merging
+   that with another load, by a phi of their addresses.  */
 static LLVMValueRef
 load_cell (struct emitter *e, uint32_t cell)
 {
@@ -27,6 +28,7 @@ load_cell (struct emitter *e, uint32_t cell)
   if (e->row_lanes)
     LLVMPositionBuilder (e->builder, entry, LLVMGetBasicBlockTerminator (entry));
   LLVMValueRef value = load (e, e->i32, state_word (e, ir_word_of_cell (cell)), 4);
+  value = e->row_lanes ? BUILD (Freeze, value) : value;
   LLVMPositionBuilderAtEnd (e->builder, resume);
   return value;
 }

@@ -94,6 +94,21 @@ varying_access (struct widener *w, const struct access *access, LLVMValueRef poi
   return phi;
 }
 
+/* NOLINTBEGIN(misc-no-recursion) */
+bool
+widen_is_only_accessed (LLVMValueRef pointer)
+{
+  for (LLVMUseRef use = LLVMGetFirstUse (pointer); use; use = LLVMGetNextUse (use))
+    {
+      LLVMValueRef user = LLVMGetUser (use);
+      if (!LLVMIsALoadInst (user) && !LLVMIsAStoreInst (user)
+          && !(adds_constant (user) && widen_is_only_accessed (user)))
+        return false;
+    }
+  return true;
+}
+/* NOLINTEND(misc-no-recursion) */
+
 LLVMValueRef
 widen_access (struct widener *w, LLVMValueRef scalar)
 {
@@ -115,7 +130,5 @@ widen_access (struct widener *w, LLVMValueRef scalar)
     }
   if (LLVMIsALoadInst (base) && !is_vector (LLVMTypeOf (pointer)) && !stores)
     return load (e, type, pointer, 1); /* From the port, or from a fixed site.  */
-  /* A kernel's own accesses are unaligned.  Any other is of a row that LLVM has chosen by a pointer.  */
-  w->failed |= LLVMGetAlignment (scalar) > 1;
   return varying_access (w, &access, widen_to_vector (w, pointer));
 }

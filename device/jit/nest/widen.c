@@ -206,6 +206,9 @@ nest_widen (LLVMModuleRef module, uint32_t lanes)
 {
   struct widener w = { .e = emitter_create (module), .lanes = lanes, .scalar_function = LLVMGetFirstFunction (module) };
   w.mask_type = LLVMVectorType (w.e->i1, lanes);
+  /* Rows and counters are told from a kernel's memory by their addresses.  */
+  w.failed = !widen_is_only_accessed (LLVMGetParam (w.scalar_function, NEST_ROWS))
+             || !widen_is_only_accessed (LLVMGetParam (w.scalar_function, NEST_RUN));
   widen_lay_out (&w);
   if (!w.failed)
     emit_function (&w);

@@ -72,6 +72,8 @@ void widen_define (struct widener *w, LLVMValueRef scalar, LLVMValueRef value);
 void widen_instruction (struct widener *w, LLVMValueRef scalar);
 
 /* access.c  */
+/* Whether every use of POINTER is an access at a constant offset from it.  */
+bool widen_is_only_accessed (LLVMValueRef pointer);
 LLVMValueRef widen_access (struct widener *w, LLVMValueRef scalar);
 
 #define EACH_INSTRUCTION(instruction, block)                                                                           \
