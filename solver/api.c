@@ -1,4 +1,5 @@
 /* api.c - The entry points: check the arguments, and catch failures.  */
+#include "solver/device.h"
 #include "solver/solver.h"
 
 #include <fenv.h>
@@ -59,14 +60,15 @@ guarded (struct gcnsolve *solver, void (*action) (struct gcnsolve *, const struc
   context->on_failure = &on_failure;
   if (setjmp (on_failure) == 0)
     {
-      if (context->module)
+      if (is_offloading (context))
         enter_device (context);
       action (solver, call);
+      wait_for_kernels (context);
     }
   else
     drop_method (solver);
-  release (context, SCRATCH);
-  if (context->module)
+  release_memory (context, SCRATCH);
+  if (is_offloading (context))
     leave_device (context);
   fesetenv (&environment);
   if (result)
@@ -133,6 +135,7 @@ update (struct gcnsolve *solver, const struct call *call)
   input_set_values (&solver->context, &solver->input, call->values);
   if (solver->state == FACTORED)
     solver->state = ANALYSED;
+  wait_for_kernels (&solver->context);
   solver->context.result.setup_seconds += omp_get_wtime () - start;
 }
 
@@ -141,7 +144,7 @@ static enum gcnsolve_api
 choose_api (const struct gcnsolve_options *options, const struct gcnsolve_matrix *m)
 {
   const bool has_device_data = options->vectors_on_device || (m && (m->pattern_on_device || m->values_on_device));
-  return options->api == GCNSOLVE_API_AUTO && has_device_data && has_gpu () ? GCNSOLVE_API_ACC : options->api;
+  return options->api == GCNSOLVE_API_AUTO && has_device_data && gcnsolve_device_count (GCNSOLVE_API_ACC) > 0 ? GCNSOLVE_API_ACC : options->api;
 }
 
 static void
@@ -175,7 +178,7 @@ apply (struct gcnsolve *solver, const struct call *call)
     return call->operation (solver, call->b, call->x);
   const double start = omp_get_wtime ();
   upload (context, solver->b, call->b, size);
-  if (call->operation == solve && solver->options.use_guess)
+  if (call->operation == solve_by_plan && solver->options.use_guess)
     upload (context, solver->x, call->x, size);
   call->operation (solver, solver->b, solver->x);
   download (context, call->x, solver->x, size);
@@ -229,7 +232,7 @@ gcnsolve_set_tolerance (struct gcnsolve *handle, double rtol, double atol, struc
 enum gcnsolve_status
 gcnsolve_apply (struct gcnsolve *handle, const double *b, double *x, struct gcnsolve_result *result)
 {
-  return guarded (handle, apply, &(struct call){ .b = b, .x = x, .operation = solve }, result);
+  return guarded (handle, apply, &(struct call){ .b = b, .x = x, .operation = solve_by_plan }, result);
 }
 
 enum gcnsolve_status
@@ -262,7 +265,7 @@ destroy (struct gcnsolve *solver, const struct call *call)
 {
   (void)call;
   drop_method (solver);
-  release (&solver->context, FOR_HANDLE);
+  release_memory (&solver->context, FOR_HANDLE);
 }
 
 void

@@ -1,17 +1,17 @@
 #include "solver/context.h"
 
+#include "solver/io/room.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 enum
 {
   HUGE_PAGE = 2 << 20,
-  ALIGNMENT = 256,
-  MOST_SUMS_TO_DOWNLOAD = (MAX_TERMS + 1) * TOTAL_STRIPES
+  ALIGNMENT = 256
 };
 
 struct allocation
@@ -29,7 +29,7 @@ struct allocation
 };
 
 void
-explain (struct context *context, enum gcnsolve_status status, const char *format, ...)
+set_status (struct context *context, enum gcnsolve_status status, const char *format, ...)
 {
   va_list args;
   va_start (args, format);
@@ -38,18 +38,17 @@ explain (struct context *context, enum gcnsolve_status status, const char *forma
   context->result.status = status;
 }
 
-/* Linux grants more than it has, and kills the process later.  */
 bool
 host_has_room (const struct context *context, double bytes)
 {
-  return (double)context->host_bytes + bytes < (double)sysconf (_SC_PHYS_PAGES) * (double)sysconf (_SC_PAGESIZE);
+  return fits_in_memory ((double)context->host_bytes + bytes);
 }
 
 static void *
 obtain (const struct context *context, const struct allocation *wanted)
 {
   if (wanted->kind == DEVICE)
-    return context->module->allocate (wanted->size);
+    return context->module->device->allocate (wanted->size);
   if (wanted->kind == HEAP)
     return calloc (wanted->size, 1);
   if (!host_has_room (context, (double)wanted->size))
@@ -102,7 +101,7 @@ device_allocate (struct context *context, enum lifetime lifetime, size_t size)
   if (!is_offloading (context))
     return host_allocate (context, lifetime, size);
   void *memory = allocate_remotely (context, lifetime, size);
-  clear (context, memory, size);
+  clear_memory (context, memory, size);
   return memory;
 }
 
@@ -126,33 +125,53 @@ host_view (struct context *context, enum lifetime lifetime, const void *memory, 
   return copy;
 }
 
-void
-upload (const struct context *context, void *to, const void *from, size_t size)
+static void
+finish_kernels (struct context *context)
 {
-  if (!is_offloading (context))
-    memcpy (to, from, size);
-  else if (size > 0)
-    context->module->upload (to, from, size);
+  context->has_lost_device |= is_offloading (context) && !context->module->device->finish ();
 }
 
 void
-download (const struct context *context, void *to, const void *from, size_t size)
+wait_for_kernels (struct context *context)
 {
-  if (!is_offloading (context))
+  finish_kernels (context);
+  if (context->has_lost_device)
+    FAIL (context, GCNSOLVE_NO_DEVICE, "a copy to or from %s failed; destroy the handle", context->result.device);
+}
+
+static void
+transfer (struct context *context, void *to, const void *from, size_t size, bool is_upload)
+{
+  const struct device_access *device = context->module->device;
+  wait_for_kernels (context);
+  if (!device)
     memcpy (to, from, size);
   else if (size > 0)
-    context->module->download (to, from, size);
+    context->has_lost_device = !(is_upload ? device->upload : device->download) (to, from, size);
+  wait_for_kernels (context);
 }
 
 void
-clear (const struct context *context, void *device_memory, size_t size)
+upload (struct context *context, void *to, const void *from, size_t size)
+{
+  transfer (context, to, from, size, true);
+}
+
+void
+download (struct context *context, void *to, const void *from, size_t size)
+{
+  transfer (context, to, from, size, false);
+}
+
+void
+clear_memory (const struct context *context, void *device_memory, size_t size)
 {
   const struct clear_args args = { device_memory, (int64_t)(size / sizeof (int32_t)) };
-  context->module->clear (&args, ALL_AT_ONCE ((int32_t)divide_up (args.count, STRETCH), STRETCH / LANES));
+  context->module->clear (&args, ALL_AT_ONCE ((int32_t)divide_up (args.count, STRETCH), 1, STRETCH / LANES));
 }
 
 void
-release (struct context *context, enum lifetime lifetime)
+release_memory (struct context *context, enum lifetime lifetime)
 {
   for (struct allocation **link = &context->allocations, *record; (record = *link);)
     {
@@ -162,7 +181,10 @@ release (struct context *context, enum lifetime lifetime)
           continue;
         }
       if (record->kind == DEVICE)
-        context->module->release (record->memory);
+        {
+          finish_kernels (context);
+          context->module->device->release (record->memory);
+        }
       else if (record->kind == MAPPING)
         munmap (record->memory, record->size);
       else
@@ -170,42 +192,5 @@ release (struct context *context, enum lifetime lifetime)
       context->host_bytes -= record->kind == DEVICE ? 0 : record->size;
       *link = record->next;
       free (record);
-    }
-}
-
-struct sums
-prepare_sums (struct context *context, int32_t items, int32_t count)
-{
-  const size_t size = sizeof (double) * (size_t)items * (size_t)count;
-  if (!context->short_sums)
-    {
-      context->host_sums = HOST_ARRAY (context, FOR_HANDLE, double, MOST_SUMS_TO_DOWNLOAD);
-      context->short_sums = device_allocate (context, FOR_HANDLE, sizeof (double) * MOST_SUMS_TO_DOWNLOAD);
-    }
-  if (size > context->sums_capacity)
-    {
-      context->sums = device_allocate (context, FOR_HANDLE, 2 * size);
-      context->sums_capacity = 2 * size;
-    }
-  return (struct sums){ context->sums, items };
-}
-
-/* The order of the additions is fixed, so that a solve gives the same bits every time.  */
-void
-total_sums (struct context *context, struct sums sums, int32_t count, double *totals)
-{
-  if ((int64_t)sums.items * count > MOST_SUMS_TO_DOWNLOAD)
-    {
-      const struct total_args args = { sums, { context->short_sums, TOTAL_STRIPES }, count };
-      context->module->total (&args, ALL_AT_ONCE (TOTAL_STRIPES, sums.items / TOTAL_STRIPES * count / LANES + 1));
-      sums = args.out;
-    }
-  download (context, context->host_sums, sums.values, sizeof (double) * (size_t)sums.items * (size_t)count);
-  for (int32_t j = 0; j < count; j++)
-    {
-      double total = 0;
-      for (int32_t i = 0; i < sums.items; i++)
-        total += context->host_sums[j * sums.items + i];
-      totals[j] = total;
     }
 }

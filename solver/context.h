@@ -25,30 +25,35 @@ enum
 struct context
 {
   const struct module *module;
-  int device, callers_device;
+  struct device_id
+  {
+    int type, number; /* An acc_device_t, and the number that the module's API gives the device.  */
+  } device, callers_device;
+  bool has_lost_device;
   struct gcnsolve_result result; /* Of the current call.  */
   jmp_buf *on_failure;
   struct allocation *allocations;
   size_t host_bytes;
-  double *sums, *short_sums, *host_sums;
+  double *sums, *scalars; /* On the device.  */
   size_t sums_capacity;
+  uint32_t relays; /* Started so far.  */
 };
 
-bool has_gpu (void);
-/* Load the module for API, enter device NUMBER (if negative, the current one), and name it in the result.  */
-void open_device (struct context *context, enum gcnsolve_api api, int number);
-/* Make the handle's device the thread's, and tell whether kernels run there; give the caller's back.  */
-bool enter_device (struct context *context);
-void leave_device (const struct context *context);
+static inline void
+clear_status (struct context *context)
+{
+  context->result.status = GCNSOLVE_OK;
+  context->result.message[0] = '\0';
+}
 
-void explain (struct context *context, enum gcnsolve_status status, const char *format, ...)
+void set_status (struct context *context, enum gcnsolve_status status, const char *format, ...)
     __attribute__ ((format (printf, 3, 4)));
-#define FAIL(context, ...) (explain (context, __VA_ARGS__), longjmp (*(context)->on_failure, 1))
+#define FAIL(context, ...) (set_status (context, __VA_ARGS__), longjmp (*(context)->on_failure, 1))
 
 static inline bool
 is_offloading (const struct context *context)
 {
-  return context->module->select;
+  return context->module && context->module->device;
 }
 
 /* Both give zeroed memory.  Large host blocks cost only the pages that are touched.  */
@@ -62,28 +67,18 @@ bool host_has_room (const struct context *context, double bytes);
 const void *device_view (struct context *context, enum lifetime lifetime, const void *memory, size_t size);
 const void *host_view (struct context *context, enum lifetime lifetime, const void *memory, size_t size);
 
-void upload (const struct context *context, void *to, const void *from, size_t size);
-void download (const struct context *context, void *to, const void *from, size_t size);
-void clear (const struct context *context, void *device_memory, size_t size);
+/* Kernels are only queued.  This waits for them, as do the copies and the freeing of device memory.  */
+void wait_for_kernels (struct context *context);
+void upload (struct context *context, void *to, const void *from, size_t size);
+void download (struct context *context, void *to, const void *from, size_t size);
+void clear_memory (const struct context *context, void *device_memory, size_t size);
 
 /* Free everything that lasts no longer than LIFETIME.  */
-void release (struct context *context, enum lifetime lifetime);
-
-/* Room for a kernel's COUNT sums over ITEMS, until the next call; and their totals.  */
-struct sums prepare_sums (struct context *context, int32_t items, int32_t count);
-void total_sums (struct context *context, struct sums sums, int32_t count, double *totals);
-
-static inline double
-total_sum (struct context *context, struct sums sums)
-{
-  double total;
-  total_sums (context, sums, 1, &total);
-  return total;
-}
+void release_memory (struct context *context, enum lifetime lifetime);
 
 /* A schedule of independent items, valid in the enclosing block.  */
-#define ALL_AT_ONCE(items, item_cost)                                                                                  \
-  ((struct schedule){ .bounds = (const int32_t[]){ 0, items }, .stages = 1, .cost = item_cost })
+#define ALL_AT_ONCE(items, block_size, item_cost) \
+  ((struct schedule){ .bounds = (const int32_t[]){ 0, items }, .stages = 1, .cost = item_cost, .block = block_size })
 
 static inline int64_t
 divide_up (int64_t size, int64_t unit)

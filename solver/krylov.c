@@ -9,6 +9,7 @@ static bool
 goes_on (struct run *run, double norm)
 {
   const struct gcnsolve_options *options = run->options;
+  run->last_norm = run->norm;
   run->norm = norm;
   ++*run->iterations;
   if (options->monitor && isfinite (norm))
@@ -38,10 +39,10 @@ preconditioner_work (struct system *system, int32_t number)
   return has_right_preconditioner (system) ? work (system, number) : NULL;
 }
 
-/* The arguments for OUT = X + A Y.  */
-#define UPDATE(out_, x, a, y)                                                                                          \
-  (&(struct combine_args){ .out = (out_), .count = 2, .weights = { 1, a }, .terms = { x, y } })
-#define SCALED(out_, a, x) (&(struct combine_args){ .out = (out_), .count = 1, .weights = { a }, .terms = { x } })
+/* The arguments for OUT = X + SIGN (OVER / UNDER) Y, with the scalars of those numbers.  */
+#define STEP(out_, x, sign, over, under, y) \
+  (&(struct combine_args){ .out = (out_), .count = 2, .weights = { 1, sign }, \
+                           .quotients[1] = { { over }, { under } }, .terms = { x, y } })
 
 static struct combine_args *
 probing (struct combine_args *args, const void *probe)
@@ -56,7 +57,7 @@ jacobi (struct system *system, void *r, void *x, struct run *run)
 {
   const struct level *level = &system->level;
   struct sweep_args args
-      = { level->matrix, LOWER | UPPER, r, r, x, prepare_sums (level->context, level->layout.slices, 1) };
+      = { level->matrix, LOWER | UPPER, r, r, x, .sums = prepare_sums (level->context, level->layout.slices, 1) };
   void *spare = work (system, 0);
   do
     {
@@ -82,29 +83,57 @@ richardson (struct system *system, void *r, void *x, struct run *run)
   while (goes_on (run, combine_and_measure (level, UPDATE (r, r, -1, q), NULL)));
 }
 
+/* The scalars of the next two methods stay on the device, so that the host waits for it only once an iteration.  Those
+   with two places alternate between them.  */
+enum
+{
+  ONE,
+  V_SQUARED = FIRST_METHOD_SCALAR,
+  SIGMA, /* What divides RHO to give the length of a step.  */
+  T_SQUARED,
+  T_DOT_S,
+  R_SQUARED,
+  RHO,
+  OTHER_R_SQUARED,
+  OTHER_RHO
+};
+
+static uint8_t
+next_rho (uint8_t rho)
+{
+  return rho == RHO ? OTHER_RHO : RHO;
+}
+
 /* Hestenes and Stiefel's conjugate gradients.  Q also serves for the preconditioned residual.  */
 static void
 conjugate_gradients (struct system *system, void *r, void *x, struct run *run)
 {
   const struct level *level = &system->level;
   void *p = work (system, 0), *q = work (system, 1);
-  double old_rho = INFINITY, alpha;
-  do
+  for (uint8_t old_rho = ONE, rho = RHO;; old_rho = rho, rho = next_rho (rho))
     {
       const void *z = system_precondition (system, r, q);
-      const double rho = weighted_dot (level, r, z);
-      combine (level, UPDATE (p, z, rho / old_rho, p));
+      keep_weighted_dot (level, r, z, rho);
+      combine (level, old_rho == ONE ? SCALED (p, 1, z) : STEP (p, z, 1, rho, old_rho, p));
       system_apply (system, p, q);
-      alpha = rho / weighted_dot (level, p, q);
-      if (!isfinite (alpha))
-        break;
-      old_rho = rho;
-      combine (level, UPDATE (x, x, alpha, p));
+      keep_weighted_dot (level, p, q, SIGMA);
+      combine (level, STEP (x, x, 1, rho, SIGMA, p));
+      combine_and_keep (level, STEP (r, r, -1, rho, SIGMA, q), R_SQUARED);
+      double s[FIRST_METHOD_SCALAR + METHOD_SCALARS];
+      fetch_scalars (level->context, s);
+      if (!goes_on (run, sqrt (s[R_SQUARED])) || !isfinite (s[rho] / s[SIGMA]))
+        return;
     }
-  while (goes_on (run, combine_and_measure (level, UPDATE (r, r, -alpha, q), NULL)));
 }
 
-/* Van der Vorst's BiCGStab.  R also serves for the residual after the first half of an iteration.  */
+/* Whether half an iteration may well reach the target, which makes it worth waiting to see.  */
+static bool
+may_end_half_way (const struct run *run)
+{
+  return run->done == 0 || run->norm * (run->norm / run->last_norm) < 2 * run->target;
+}
+
+/* Van der Vorst's BiCGStab.  R also serves for the residual S after the first half of an iteration.  */
 static void
 bicgstab (struct system *system, void *r, void *x, struct run *run)
 {
@@ -112,35 +141,36 @@ bicgstab (struct system *system, void *r, void *x, struct run *run)
   void *shadow = work (system, 0), *p = work (system, 1), *v = work (system, 2), *t = work (system, 3);
   combine (level, SCALED (shadow, 1, r));
   combine (level, SCALED (p, 1, r));
-  for (double rho = 1;;)
+  for (uint8_t rho = ONE, new_rho = RHO;; rho = new_rho, new_rho = next_rho (rho))
     {
-      double product;
       const void *y = system_precondition (system, p, preconditioner_work (system, 4));
-      system_apply (system, y, v);
-      combine_and_measure (level, probing (SCALED (NULL, 1, v), shadow), &product);
-      const double alpha = rho / product;
-      if (!isfinite (alpha))
-        return;
-      const double half_way = combine_and_measure (level, UPDATE (r, r, -alpha, v), NULL);
+      system_apply_and_probe (system, y, v, shadow, V_SQUARED);
+      struct combine_args *half_step = STEP (r, r, -1, rho, SIGMA, v);
+      double half_way = INFINITY;
+      if (may_end_half_way (run))
+        half_way = combine_and_measure (level, half_step, NULL);
+      else
+        combine (level, half_step);
       if (half_way <= run->target)
         {
-          combine (level, UPDATE (x, x, alpha, y));
+          combine (level, STEP (x, x, 1, rho, SIGMA, y));
           goes_on (run, half_way);
           return;
         }
 
       const void *z = system_precondition (system, r, preconditioner_work (system, 5));
-      system_apply (system, z, t);
-      const double t_norm = combine_and_measure (level, probing (SCALED (NULL, 1, t), r), &product);
-      const double omega = product / (t_norm * t_norm), old_rho = rho;
-      combine (level,
-               &(struct combine_args){ .out = x, .count = 3, .weights = { 1, alpha, omega }, .terms = { x, y, z } });
-      const double norm = combine_and_measure (level, probing (UPDATE (r, r, -omega, t), shadow), &rho);
-      const double beta = rho / old_rho * alpha / omega;
-      if (!goes_on (run, norm) || !isfinite (beta))
+      system_apply_and_probe (system, z, t, r, T_SQUARED);
+      const struct quotient alpha = { { rho }, { SIGMA } }, omega = { { T_DOT_S }, { T_SQUARED } };
+      combine (level, &(struct combine_args){ .out = x, .count = 3, .weights = { 1, 1, 1 },
+                                              .quotients = { [1] = alpha, omega }, .terms = { x, y, z } });
+      combine_and_keep (level, probing (STEP (r, r, -1, T_DOT_S, T_SQUARED, t), shadow), new_rho - 1);
+      double s[FIRST_METHOD_SCALAR + METHOD_SCALARS];
+      fetch_scalars (level->context, s);
+      if (!goes_on (run, sqrt (s[new_rho - 1])) || !isfinite (1 / (s[rho] * s[SIGMA] * s[T_DOT_S])))
         return;
-      combine (level, &(struct combine_args){
-                          .out = p, .count = 3, .weights = { 1, beta, -beta * omega }, .terms = { r, p, v } });
+      const struct quotient beta = { { new_rho, T_SQUARED }, { SIGMA, T_DOT_S } }, beta_omega = { { new_rho }, { SIGMA } };
+      combine (level, &(struct combine_args){ .out = p, .count = 3, .weights = { 1, 1, -1 },
+                                              .quotients = { [1] = beta, beta_omega }, .terms = { r, p, v } });
     }
 }
 
@@ -251,7 +281,7 @@ gmres (struct system *system, void *r, void *x, struct run *run, bool is_flexibl
 }
 
 void
-iterate (struct system *system, enum gcnsolve_method method, struct run *run)
+run_method (struct system *system, enum gcnsolve_method method, struct run *run)
 {
   void *r = system_vector (system, RHS), *x = system_vector (system, SOLUTION);
   clear_vector (&system->level, x);

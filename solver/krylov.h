@@ -20,10 +20,11 @@ struct run
   double noise;        /* Below this, a stall is put down to rounding, and ends the run sooner.  */
   double scale;        /* From it to what the monitor is told.  */
 
-  double norm; /* Where it stands.  */
+  double norm, last_norm; /* Where it stands, and where it stood an iteration ago.  */
+  double solution_norm;
   double milestone;
   int32_t done, since_milestone;
 };
 
 /* Solve for the vector SOLUTION.  RHS is overwritten.  */
-void iterate (struct system *system, enum gcnsolve_method method, struct run *run);
+void run_method (struct system *system, enum gcnsolve_method method, struct run *run);

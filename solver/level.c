@@ -35,6 +35,8 @@ level_allocate (struct level *level, enum gcnsolve_preconditioner preconditioner
   m->inverse = new_tiles (level, layout->slices);
   if (preconditioner == GCNSOLVE_ILU0 || preconditioner == GCNSOLVE_DILU)
     m->diagonal = new_tiles (level, layout->slices);
+  if (context->module->marks_per_item)
+    level->marks = device_allocate (context, FOR_METHOD, sizeof (uint32_t) * (slices + 1) * (size_t)context->module->marks_per_item);
   if (keeps_pivots)
     m->pivot = new_tiles (level, layout->slices);
 }
@@ -46,11 +48,13 @@ mean_width (const struct level *level)
 }
 
 struct schedule
-by_colour (const struct level *level, bool backward)
+by_colour (const struct level *level, bool backward, struct relay *relay)
 {
   const int32_t b = level->matrix.block;
-  return (struct schedule){ level->layout.bounds, level->layout.colours, backward,
-                            (mean_width (level) / 2 + 1) * b * b };
+  if (relay)
+    *relay = (struct relay){ level->marks, ++level->context->relays };
+  return (struct schedule){ level->layout.bounds, level->layout.colours, backward, relay && relay->marks,
+                            (mean_width (level) / 2 + 1) * b * b, b };
 }
 
 int32_t
@@ -59,12 +63,12 @@ level_factor (const struct level *level, const struct bsr *source)
   const int32_t slices = level->layout.slices;
   const struct factor_args args
       = { level->matrix, *source, level->layout.is_split, prepare_sums (level->context, slices, 1) };
-  struct schedule schedule = level->matrix.diagonal ? by_colour (level, false) : ALL_SLICES (level, mean_width (level));
+  struct schedule schedule = level->matrix.diagonal ? by_colour (level, false, NULL) : ALL_SLICES (level, mean_width (level));
   schedule.cost *= 8;
   level->kernels->factor (&args, schedule);
   if (total_sum (level->context, args.sums) == 0)
     return NO_ROW;
-  const double *culprit = host_view (level->context, SCRATCH, args.sums.values, sizeof (double) * (size_t)slices);
+  const double *culprit = host_view (level->context, SCRATCH, args.sums.values, sizeof (double) * (size_t)args.sums.length);
   while (*culprit == 0)
     culprit++;
   return (int32_t)*culprit - 1;
@@ -85,7 +89,7 @@ new_vector (const struct level *level)
 void
 clear_vector (const struct level *level, void *vector)
 {
-  clear (level->context, vector, vector_size (level));
+  clear_memory (level->context, vector, vector_size (level));
 }
 
 void
@@ -93,38 +97,59 @@ solve_triangle (const struct level *level, enum parts part, const void *rhs, voi
 {
   struct sweep_args args = { .matrix = level->matrix, .parts = part, .rhs = rhs, .in = x, .out = x };
   args.matrix.tiles = args.matrix.factors;
-  level->kernels->sweep (&args, by_colour (level, part == UPPER));
+  level->kernels->sweep (&args, by_colour (level, part == UPPER, &args.relay));
+}
+
+struct sums
+divide_by_pivots (const struct level *level, const void *in, void *out)
+{
+  const struct scale_args args
+      = { level->matrix.inverse, in, out, prepare_sums (level->context, level->layout.slices, 1) };
+  level->kernels->scale (&args, ALL_SLICES (level, 2));
+  return args.sums;
 }
 
 void
-multiply (const struct level *level, const void *in, void *out)
+combine (const struct level *level, struct combine_args *args)
 {
-  level->kernels->multiply (&(struct multiply_args){ level->matrix, in, out }, ALL_SLICES (level, mean_width (level)));
+  args->scalars = level->context->scalars;
+  level->kernels->combine (args, ALL_AT_ONCE (level->stretches, 1, (args->count + args->probe_count) * STRETCH / LANES));
+}
+
+static struct sums
+combine_with_sums (const struct level *level, struct combine_args *args)
+{
+  args->sums = prepare_sums (level->context, level->stretches, args->probe_count + 1);
+  combine (level, args);
+  return args->sums;
 }
 
 void
-combine (const struct level *level, const struct combine_args *args)
+combine_and_keep (const struct level *level, struct combine_args *args, int32_t first)
 {
-  level->kernels->combine (args, ALL_AT_ONCE (level->stretches, (args->count + args->probe_count) * STRETCH / LANES));
+  keep_totals (level->context, combine_with_sums (level, args), args->probe_count + 1, first);
 }
 
 double
 combine_and_measure (const struct level *level, struct combine_args *args, double *products)
 {
   double totals[MAX_TERMS + 1];
-  args->sums = prepare_sums (level->context, level->stretches, args->probe_count + 1);
-  combine (level, args);
-  total_sums (level->context, args->sums, args->probe_count + 1, totals);
+  total_sums (level->context, combine_with_sums (level, args), args->probe_count + 1, totals);
   for (int32_t j = 0; j < args->probe_count; j++)
     products[j] = totals[j + 1];
   return sqrt (totals[0]);
 }
 
 double
-weighted_dot (const struct level *level, const void *x, const void *y)
+vector_norm (const struct level *level, const void *x)
 {
-  const struct weigh_args args
-      = { level->matrix.block, level->matrix.pivot, x, y, prepare_sums (level->context, level->layout.slices, 1) };
+  return combine_and_measure (level, SCALED (NULL, 1, x), NULL);
+}
+
+void
+keep_weighted_dot (const struct level *level, const void *x, const void *y, int32_t scalar)
+{
+  const struct weigh_args args = { level->matrix.pivot, x, y, prepare_sums (level->context, level->layout.slices, 1) };
   level->kernels->weigh (&args, ALL_SLICES (level, 3));
-  return total_sum (level->context, args.sums);
+  keep_totals (level->context, args.sums, 1, scalar);
 }

@@ -1,6 +1,6 @@
 /* matrix.h - Block CSR matrices as the solver works with them: the caller's, and sums of their rows.  */
 #pragma once
-#include "solver/context.h"
+#include "solver/sums.h"
 
 /* One matrix seen from both sides.  HOST has no values while they are only on the device.  */
 struct matrix
@@ -84,29 +84,3 @@ void merge_pattern (struct context *context, enum lifetime lifetime, const struc
                     const struct groups *groups, int32_t block, struct merged *merged);
 /* Sum the values of SOURCE, on the device, into new memory of LIFETIME, or with FOR_HANDLE into the same as before.  */
 void merge_values (struct context *context, enum lifetime lifetime, const struct bsr *source, struct merged *merged);
-
-/* The caller's matrix.  MATRIX is GIVEN itself where that can be read as block CSR, else assembled from it.  */
-struct input
-{
-  struct matrix matrix, given;
-  struct merged assembled;
-  bool is_assembled, values_on_device, lacks_diagonal;
-  int32_t base;
-  double *uploaded_values;
-};
-
-void input_open (struct context *context, const struct gcnsolve_matrix *matrix, struct input *input);
-void input_set_values (struct context *context, struct input *input, const double *values);
-
-/* Fail, naming the row, if a value is not finite or a row is all zeros.  It is slow: call it to explain a failure.  */
-void input_diagnose (struct context *context, const struct input *input);
-
-enum character
-{
-  GENERAL,
-  NEARLY_DEFINITE, /* But for a few rows, such as those of boundary conditions.  */
-  DEFINITE         /* Symmetric, with diagonal entries of one sign.  */
-};
-
-/* A guess from some rows spread over M.  */
-enum character guess_character (struct context *context, const struct matrix *m);

@@ -70,5 +70,5 @@ merge_values (struct context *context, enum lifetime lifetime, const struct bsr 
     merged->args.values = device_allocate (context, lifetime, values_size (pattern));
   merged->matrix.device.values = merged->args.values;
   merged->args.source = *source;
-  context->module->merge (&merged->args, ALL_AT_ONCE (item_count (pattern), MAX_MEMBERS * item_cost (pattern)));
+  context->module->merge (&merged->args, ALL_AT_ONCE (item_count (pattern), 1, MAX_MEMBERS * item_cost (pattern)));
 }

@@ -147,7 +147,7 @@ static void
 smooth (const struct level *level, const void *rhs, void *x, bool backward)
 {
   const struct sweep_args args = { .matrix = level->matrix, .parts = LOWER | UPPER, .rhs = rhs, .in = x, .out = x };
-  level->kernels->sweep (&args, by_colour (level, backward));
+  level->kernels->sweep (&args, by_colour (level, backward, NULL));
 }
 
 static void cycle (const struct multigrid *mg, int32_t g, const void *rhs, void *x, bool from_zero);
@@ -159,22 +159,21 @@ correct_coarsely (const struct multigrid *mg, int32_t g, const void *rhs, void *
   const struct grid *grid = &mg->grids[g], *coarse = grid + 1;
   const struct level *level = &grid->level, *below = &coarse->level;
   const struct real_kernels *kernels = level->kernels;
-  const int32_t b = level->matrix.block;
   kernels->defect (&(struct defect_args){ level->matrix, rhs, x, grid->defect },
                    ALL_SLICES (level, mean_width (level)));
-  kernels->coarsen (&(struct coarsen_args){ b, coarse->members, below->matrix.inverse, grid->defect, coarse->rhs },
+  kernels->coarsen (&(struct coarsen_args){ coarse->members, below->matrix.inverse, grid->defect, coarse->rhs },
                     ALL_SLICES (below, MAX_MEMBERS));
   /* A second visit is affordable only where the grid shrinks well.  */
   const bool visits_twice = below->matrix.tiles && 3 * below->layout.tiles < level->layout.tiles;
   if (!below->matrix.tiles)
     kernels->dense (&(struct dense_args){ dense_size (coarse), mg->inverse, coarse->rhs, coarse->x },
-                    ALL_AT_ONCE (dense_size (coarse) / LANES, dense_size (coarse)));
+                    ALL_AT_ONCE (dense_size (coarse) / LANES, 1, dense_size (coarse)));
   else
     cycle (mg, g + 1, coarse->rhs, coarse->x, true);
   if (visits_twice)
     cycle (mg, g + 1, coarse->rhs, coarse->x, false);
   const bool stretches = mg->is_symmetric && (visits_twice || !below->matrix.tiles);
-  kernels->prolong (&(struct prolong_args){ b, coarse->parents, stretches ? symmetric_weight : 1, coarse->x, x },
+  kernels->prolong (&(struct prolong_args){ coarse->parents, stretches ? symmetric_weight : 1, coarse->x, x },
                     ALL_SLICES (level, 2));
 }
 

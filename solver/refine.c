@@ -24,7 +24,7 @@ compute_residual (struct gcnsolve *solver, const double *b, const double *x, dou
   port->factor = 1 / fmax (expected, DBL_MIN);
   const struct residual_args args
       = { m->device, b, x, port->factor, port->position_of, port->residual, prepare_sums (&solver->context, items, 2) };
-  port->kernels->residual (&args, ALL_AT_ONCE (items, x ? 2 * item_cost (&m->host) : 4 * m->host.block));
+  port->kernels->residual (&args, ALL_AT_ONCE (items, m->host.block, x ? 2 * item_cost (&m->host) : 4 * m->host.block));
   double sums[2];
   total_sums (&solver->context, args.sums, 2, sums);
   /* Squares that left the range must not pass for a small residual; the 1-norm is an upper bound.  */
@@ -49,7 +49,7 @@ measure_problem (struct gcnsolve *solver, struct problem *problem)
   problem->residual = problem->b_norm = compute_residual (solver, problem->b, NULL, size, &nowhere, true);
   problem->goal = fmax (solver->options.rtol * problem->b_norm, solver->options.atol);
   if (size == 0 && !problem->x_is_zero)
-    clear (&solver->context, problem->x, sizeof (double) * (size_t)unknown_count (solver));
+    clear_memory (&solver->context, problem->x, sizeof (double) * (size_t)unknown_count (solver));
   /* Even where zero will do as the solution, the matrix must have been looked at.  */
   if (!problem->x_is_zero || problem->residual <= problem->goal)
     problem->residual = compute_residual (solver, problem->b, problem->x, size > 0 ? size : 1, &nowhere, true);
@@ -72,8 +72,8 @@ static void
 take_step (struct gcnsolve *solver, struct problem *problem, const struct port *port, double weight)
 {
   const struct bsr *m = &solver->input.matrix.host;
-  const struct correct_args args = { m->rows, m->block, port->position_of, weight, port->step, problem->x };
-  port->kernels->correct (&args, ALL_AT_ONCE (item_count (m), 4 * m->block));
+  const struct correct_args args = { m->rows, port->position_of, weight, port->step, problem->x };
+  port->kernels->correct (&args, ALL_AT_ONCE (item_count (m), m->block, 4 * m->block));
   problem->x_is_zero = false;
 }
 
@@ -89,7 +89,7 @@ solve_directly (struct gcnsolve *solver)
   for (int32_t i = 0; i < unknown_count (solver); i++)
     total += fabs (vector[i]);
   upload (context, solver->direct_vector + unknown_count (solver), vector, size);
-  release (context, SCRATCH);
+  release_memory (context, SCRATCH);
   return isfinite (total);
 }
 
@@ -110,12 +110,12 @@ step_iteratively (struct gcnsolve *solver, struct run *run)
   const double weight = system_enter (system, system_vector (system, RHS));
   run->norm = NAN;
   if (isfinite (weight) && weight > 0)
-    iterate (system, solver->plan.recipes[solver->current].method, run);
+    run_method (system, solver->plan.recipes[solver->current].method, run);
   if (run->norm < 1)
     {
       system_leave (system, x);
-      if (isfinite (combine_and_measure (&system->level,
-                                         &(struct combine_args){ .count = 1, .weights = { 1 }, .terms = { x } }, NULL)))
+      run->solution_norm = vector_norm (&system->level, x);
+      if (isfinite (run->solution_norm))
         return weight;
     }
   system_clear (system);
@@ -139,10 +139,8 @@ multiply_given (struct gcnsolve *solver, const double *x, double *y)
   struct context *context = &solver->context;
   const struct matrix *m = &solver->input.matrix;
   const int32_t items = item_count (&m->host);
-  if (!solver->zeros)
-    solver->zeros = device_allocate (context, FOR_HANDLE, sizeof (double) * (size_t)unknown_count (solver));
-  const struct residual_args args = { m->device, solver->zeros, x, -1, NULL, y, prepare_sums (context, items, 2) };
-  context->module->in_double->residual (&args, ALL_AT_ONCE (items, 2 * item_cost (&m->host)));
+  const struct residual_args args = { m->device, NULL, x, -1, NULL, y, prepare_sums (context, items, 2) };
+  context->module->in_double->residual (&args, ALL_AT_ONCE (items, m->host.block, 2 * item_cost (&m->host)));
 }
 
 void
@@ -160,7 +158,7 @@ precondition (struct gcnsolve *solver, const double *r, double *z)
     solve_directly (solver);
   else
     system_invert (&solver->system, port.residual, port.step);
-  clear (&solver->context, z, sizeof (double) * (size_t)unknown_count (solver));
+  clear_memory (&solver->context, z, sizeof (double) * (size_t)unknown_count (solver));
   take_step (solver, &(struct problem){ .x = z }, &port, 1 / port.factor);
   if (!is_finite && !is_direct)
     system_clear (&solver->system);
@@ -174,8 +172,17 @@ choose_target (double needed, double deepest)
   return pow (needed, 1 / ceil (log (needed) / log (deepest)));
 }
 
+/* Whether a step of size STEP, which solved its equations well, was lost in the rounding of X.  */
+static bool
+is_lost_in_rounding (struct gcnsolve *solver, const struct problem *problem, const struct run *run, double step)
+{
+  struct port nowhere = { .kernels = solver->context.module->in_double };
+  return run->norm < 0.1 && step > 0 && problem->residual < 1e-10 * problem->b_norm
+         && step < 1e-13 * compute_residual (solver, problem->x, NULL, step, &nowhere, true);
+}
+
 void
-refine (struct gcnsolve *solver, struct problem *problem, int32_t patience)
+refine_solution (struct gcnsolve *solver, struct problem *problem, int32_t patience)
 {
   const struct gcnsolve_options *options = &solver->options;
   const struct recipe *recipe = &solver->plan.recipes[solver->current];
@@ -208,14 +215,15 @@ refine (struct gcnsolve *solver, struct problem *problem, int32_t patience)
         {
           take_step (solver, problem, &port, -weight);
           if ((problem->x_is_zero = was_zero))
-            clear (&solver->context, problem->x, sizeof (double) * (size_t)unknown_count (solver));
+            clear_memory (&solver->context, problem->x, sizeof (double) * (size_t)unknown_count (solver));
           update_residual (solver, problem, &port, before);
         }
       if (options->monitor)
         options->monitor (options->monitor_data, *iterations, problem->residual / problem->b_norm, true);
 
       const bool is_poor = !(gain < (run.norm > run.target ? 0.1 : 0.5));
-      if (is_poor && (goes_deep || run.norm > run.target))
+      problem->is_at_rounding = is_poor && is_lost_in_rounding (solver, problem, &run, weight * run.solution_norm);
+      if (problem->is_at_rounding || (is_poor && (goes_deep || run.norm > run.target)))
         return;
       goes_deep = is_poor;
       if (run.target * before <= problem->goal && misses++ > 0)

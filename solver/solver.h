@@ -1,5 +1,6 @@
 /* solver.h - A handle, and the two loops of a solve: over methods, and over steps of refinement.  */
 #pragma once
+#include "solver/input.h"
 #include "solver/krylov.h"
 
 enum
@@ -20,7 +21,6 @@ struct gcnsolve
   struct gcnsolve_options options; /* With the defaults filled in.  */
   struct input input;
   double *b, *x; /* On the device, for a caller whose vectors are not.  */
-  double *zeros; /* On the device, once a product has needed them.  */
 
   bool is_single_use;
   bool has_factors; /* Perhaps of earlier values.  */
@@ -46,11 +46,12 @@ struct problem
   double *x;
   bool x_is_zero;
   double b_norm, goal, residual; /* Absolute.  */
+  bool is_at_rounding;           /* No method would lower the residual further.  */
 };
 
 void drop_method (struct gcnsolve *solver);
 /* Try methods until one converges, and fill in the result.  */
-void solve (struct gcnsolve *solver, const double *b, double *x);
+void solve_by_plan (struct gcnsolve *solver, const double *b, double *x);
 /* Set up the first recipe that suits the matrix, or fail.  */
 void prepare_preconditioner (struct gcnsolve *solver);
 
@@ -61,7 +62,7 @@ void precondition (struct gcnsolve *solver, const double *r, double *z);
 /* Set the problem's norms, or fail if it holds a number that is not finite.  */
 void measure_problem (struct gcnsolve *solver, struct problem *problem);
 /* Improve X with the current method, which is ready, until it converges or stalls.  */
-void refine (struct gcnsolve *solver, struct problem *problem, int32_t patience);
+void refine_solution (struct gcnsolve *solver, struct problem *problem, int32_t patience);
 
 static inline int32_t
 unknown_count (const struct gcnsolve *solver)

@@ -66,7 +66,7 @@ drop_method (struct gcnsolve *solver)
 {
   direct_free (&solver->direct);
   direct_free (&solver->system.multigrid.coarsest);
-  release (&solver->context, FOR_METHOD);
+  release_memory (&solver->context, FOR_METHOD);
   memset (&solver->system, 0, sizeof solver->system);
   solver->state = UNPREPARED;
   solver->has_factors = false;
@@ -103,7 +103,7 @@ factor (struct gcnsolve *solver, struct recipe recipe)
     }
   const int32_t row = system_factor (&solver->system, m);
   if (row != NO_ROW)
-    explain (context, GCNSOLVE_NOT_CONVERGED,
+    set_status (context, GCNSOLVE_NOT_CONVERGED,
              "not converged: %s needs the diagonal block at row %d, which is singular; leave the method to the solver",
              gcnsolve_preconditioner_names[recipe.preconditioner], row * m->host.block + solver->input.base);
   return row == NO_ROW;
@@ -113,7 +113,8 @@ factor (struct gcnsolve *solver, struct recipe recipe)
 static void
 finish_step (struct context *context, double *start, double *seconds)
 {
-  release (context, SCRATCH);
+  wait_for_kernels (context);
+  release_memory (context, SCRATCH);
   const double now = omp_get_wtime ();
   *seconds += now - *start;
   *start = now;
@@ -127,7 +128,7 @@ set_up (struct gcnsolve *solver, double *clock)
   struct gcnsolve_result *result = &context->result;
   const struct recipe recipe = solver->plan.recipes[solver->current];
   const bool is_last = solver->current == solver->plan.count - 1;
-  explain (context, GCNSOLVE_OK, "%s", "");
+  clear_status (context);
   if (solver->state == UNPREPARED && analyse (solver, recipe, is_last))
     solver->state = ANALYSED;
   finish_step (context, clock, &result->analysis_seconds);
@@ -142,7 +143,7 @@ set_up (struct gcnsolve *solver, double *clock)
     solver->state = FACTORED;
   solver->has_factors = solver->state == FACTORED;
   if (solver->is_single_use)
-    release (context, FOR_SETUP);
+    release_memory (context, FOR_SETUP);
   finish_step (context, clock, &result->setup_seconds);
   return true;
 }
@@ -179,7 +180,7 @@ attempt (struct gcnsolve *solver, struct problem *problem, double *clock)
   const bool is_last = solver->current == solver->plan.count - 1;
   const bool is_single = solver->plan.recipes[solver->current].precision == GCNSOLVE_SINGLE;
   if (solver->state == FACTORED)
-    refine (solver, problem, is_last ? INT32_MAX : is_single ? 40 : 100);
+    refine_solution (solver, problem, is_last ? INT32_MAX : is_single ? 40 : 100);
   finish_step (&solver->context, clock, &solver->context.result.solve_seconds);
   return true;
 }
@@ -204,7 +205,7 @@ attempt_within_memory (struct gcnsolve *solver, struct problem *problem, double 
 }
 
 static void
-explain_failure (struct gcnsolve *solver)
+explain_failure (struct gcnsolve *solver, const struct problem *problem)
 {
   struct context *context = &solver->context;
   const struct gcnsolve_result *result = &context->result;
@@ -213,24 +214,26 @@ explain_failure (struct gcnsolve *solver)
   const char *cause = "the method makes no more progress";
   if (result->iterations >= solver->options.max_iterations)
     cause = "that is the limit on iterations";
+  else if (problem->is_at_rounding)
+    cause = "that is the level of rounding errors in double precision, which makes the tolerance too tight";
   else if (result->method == GCNSOLVE_DIRECT)
     cause = "even a direct solve gets no closer in double precision, so the matrix is nearly singular or the tolerance "
             "too tight";
   else if (solver->options.method || solver->options.preconditioner)
     cause = "the chosen method makes no more progress; by default the solver tries others";
-  explain (context, GCNSOLVE_NOT_CONVERGED, "not converged: the relative residual is %.2e after %d iterations; %s",
+  set_status (context, GCNSOLVE_NOT_CONVERGED, "not converged: the relative residual is %.2e after %d iterations; %s",
            result->residual, result->iterations, cause);
 }
 
 void
-solve (struct gcnsolve *solver, const double *b, double *x)
+solve_by_plan (struct gcnsolve *solver, const double *b, double *x)
 {
   struct context *context = &solver->context;
   struct gcnsolve_result *result = &context->result;
   double clock = omp_get_wtime ();
   struct problem problem = { .b = b, .x = x, .x_is_zero = !solver->options.use_guess };
   if (problem.x_is_zero)
-    clear (context, x, sizeof (double) * (size_t)unknown_count (solver));
+    clear_memory (context, x, sizeof (double) * (size_t)unknown_count (solver));
   measure_problem (solver, &problem);
   plan_if_needed (solver);
   finish_step (context, &clock, &result->solve_seconds);
@@ -242,18 +245,20 @@ solve (struct gcnsolve *solver, const double *b, double *x)
       result->residual = problem.residual / problem.b_norm;
       if (problem.residual <= problem.goal)
         break;
+      if (problem.is_at_rounding)
+        return explain_failure (solver, &problem);
       if (!is_diagnosed)
         input_diagnose (context, &solver->input);
       is_diagnosed = true;
       if (result->iterations >= solver->options.max_iterations && solver->state == FACTORED)
-        return explain_failure (solver);
+        return explain_failure (solver, &problem);
       const bool is_hopeless = was_run && result->method == GCNSOLVE_DIRECT;
       if (solver->plan.count > 1)
         drop_method (solver);
       if (is_hopeless || solver->current + 1 == solver->plan.count)
-        return explain_failure (solver);
+        return explain_failure (solver, &problem);
       solver->current++;
     }
   result->residual = problem.b_norm > 0 ? problem.residual / problem.b_norm : 0;
-  explain (context, GCNSOLVE_OK, "%s", "");
+  clear_status (context);
 }

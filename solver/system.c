@@ -33,7 +33,7 @@ system_analyse (struct context *context, struct system *system, const struct mat
                  is_multigrid                                     ? smoother_colouring (is_symmetric)
                  : recipe.preconditioner == GCNSOLVE_BLOCK_JACOBI ? ONE_COLOUR
                                                                   : module->choose_colours (item_count (&m->host)));
-  release (context, SCRATCH);
+  release_memory (context, SCRATCH);
   const int64_t harmless_padding = 1 << 20;
   if (!insists && level->layout.tiles * LANES > 8 * block_count (&m->host) + harmless_padding)
     return false;
@@ -41,7 +41,7 @@ system_analyse (struct context *context, struct system *system, const struct mat
   if (is_multigrid)
     multigrid_analyse (&system->multigrid, level, m, order, is_symmetric);
   if (is_folded (system))
-    system->t = new_vector (level);
+    system->halfway = new_vector (level);
   return true;
 }
 
@@ -74,19 +74,13 @@ double
 system_enter (const struct system *system, void *rhs)
 {
   const struct level *level = &system->level;
-  const struct scale_args args = { level->matrix.block, level->matrix.inverse, rhs, rhs,
-                                   prepare_sums (level->context, level->layout.slices, 1) };
-  level->kernels->scale (&args, ALL_SLICES (level, 2));
-  double norm = sqrt (total_sum (level->context, args.sums));
-  struct combine_args normalise = { .out = rhs, .count = 1, .weights = { 1 / norm }, .terms = { rhs } };
-  combine (level, &normalise);
+  double norm = sqrt (total_sum (level->context, divide_by_pivots (level, rhs, rhs)));
+  combine (level, SCALED (rhs, 1 / norm, rhs));
   if (is_folded (system))
     {
       solve_triangle (level, LOWER, rhs, rhs);
-      const double growth
-          = combine_and_measure (level, &(struct combine_args){ .count = 1, .weights = { 1 }, .terms = { rhs } }, NULL);
-      normalise.weights[0] = 1 / growth;
-      combine (level, &normalise);
+      const double growth = vector_norm (level, rhs);
+      combine (level, SCALED (rhs, 1 / growth, rhs));
       norm *= growth;
     }
   return norm;
@@ -100,17 +94,27 @@ system_leave (const struct system *system, void *x)
 }
 
 void
-system_apply (const struct system *system, const void *in, void *out)
+system_apply_and_probe (const struct system *system, const void *in, void *out, const void *probe, int32_t first)
 {
   const struct level *level = &system->level;
+  const struct sums sums = prepare_sums (level->context, level->layout.slices, 2);
   if (is_folded (system))
     {
-      solve_triangle (level, UPPER, in, system->t);
-      level->kernels->eisenstat (&(struct eisenstat_args){ level->matrix, in, system->t, out },
-                                 by_colour (level, false));
+      solve_triangle (level, UPPER, in, system->halfway);
+      struct eisenstat_args args = { level->matrix, in, probe, system->halfway, out, .sums = sums };
+      level->kernels->eisenstat (&args, by_colour (level, false, &args.relay));
     }
   else
-    multiply (level, in, out);
+    level->kernels->multiply (&(struct multiply_args){ level->matrix, in, probe, out, sums },
+                              ALL_SLICES (level, mean_width (level)));
+  if (probe)
+    keep_totals (level->context, sums, 2, first);
+}
+
+void
+system_apply (const struct system *system, const void *in, void *out)
+{
+  system_apply_and_probe (system, in, out, NULL, 0);
 }
 
 const void *
@@ -133,9 +137,7 @@ system_invert (const struct system *system, void *rhs, void *x)
 {
   const struct level *level = &system->level;
   void *scaled = has_right_preconditioner (system) ? rhs : x;
-  const struct scale_args args = { level->matrix.block, level->matrix.inverse, rhs, scaled,
-                                   prepare_sums (level->context, level->layout.slices, 1) };
-  level->kernels->scale (&args, ALL_SLICES (level, 2));
+  divide_by_pivots (level, rhs, scaled);
   if (is_folded (system))
     solve_triangle (level, LOWER, x, x);
   system_leave (system, x);

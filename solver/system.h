@@ -5,6 +5,7 @@
    multigrid are applied on the right.  */
 #pragma once
 #include "solver/multigrid.h"
+#include "solver/survey.h"
 
 struct recipe
 {
@@ -20,7 +21,7 @@ struct system
   enum gcnsolve_preconditioner preconditioner;
   struct multigrid multigrid;
   void *vectors[2 * MAX_TERMS + 4]; /* For the method, made on first use.  */
-  void *t;
+  void *halfway;                    /* Between the two sweeps of Eisenstat's form.  */
 };
 
 /* Return false, unless INSISTS, if rows of very different lengths would make the packed matrix mostly padding.  */
@@ -39,6 +40,8 @@ double system_enter (const struct system *system, void *rhs);
 void system_leave (const struct system *system, void *x);
 
 void system_apply (const struct system *system, const void *in, void *out);
+/* The same, keeping |OUT|^2 and OUT . PROBE as the scalars from FIRST on.  */
+void system_apply_and_probe (const struct system *system, const void *in, void *out, const void *probe, int32_t first);
 bool has_right_preconditioner (const struct system *system);
 /* Return the preconditioned IN: either OUT, or IN itself.  */
 const void *system_precondition (const struct system *system, const void *in, void *out);

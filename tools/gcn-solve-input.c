@@ -44,9 +44,11 @@ is_wanted (const char *member, bool wants_rhs)
   return fnmatch ("*_[bx].mtx", name, 0) != 0;
 }
 
+/* Read a matrix, or a right-hand side if RHS_ROWS is not 0.  */
 static struct sparse
-read_file (const char *path, bool wants_rhs)
+read_file (const char *path, int64_t rhs_rows)
 {
+  const bool wants_rhs = rhs_rows > 0;
   const bool is_stdin = strcmp (path, "-") == 0;
   const int file = is_stdin ? STDIN_FILENO : open (path, O_RDONLY);
   if (file < 0)
@@ -76,7 +78,7 @@ read_file (const char *path, bool wants_rhs)
 
   struct sparse matrix;
   struct gcn_error error;
-  const struct mtx_source source = { is_stdin ? "standard input" : path, read_member, archive };
+  const struct mtx_source source = { is_stdin ? "standard input" : path, read_member, archive, rhs_rows };
   if (!mtx_read (&source, wants_rhs ? MTX_ANY_SHAPE : MTX_SYSTEM, &matrix, &error))
     errx (EXIT_BAD_INPUT, "%s", error.message);
   archive_read_free (archive);
@@ -84,28 +86,15 @@ read_file (const char *path, bool wants_rhs)
   return matrix;
 }
 
-bool
-is_generated (const char *name)
-{
-  return strncmp (name, "euler:", 6) == 0 || strncmp (name, "poisson:", 8) == 0;
-}
-
 struct sparse
 load_matrix (const char *name)
 {
   if (!is_generated (name))
-    return read_file (name, false);
-  const bool is_euler = name[0] == 'e';
-  char *end;
-  const long side = strtol (strchr (name, ':') + 1, &end, 10);
-  const double cfl = is_euler && *end == ':' ? strtod (end + 1, &end) : 50;
-  if (*end || side < 1 || !(cfl > 0))
-    errx (EXIT_BAD_INPUT, "\"%s\" is not a problem; write poisson:N, euler:N or euler:N:CFL, with positive numbers",
-          name);
+    return read_file (name, 0);
   struct sparse matrix;
-  if (side > INT32_MAX
-      || !(is_euler ? generate_euler ((int32_t)side, cfl, &matrix) : generate_poisson ((int32_t)side, &matrix)))
-    errx (EXIT_BAD_INPUT, "%s is too large for this machine's memory", name);
+  const char *complaint = generate_named (name, &matrix);
+  if (complaint)
+    errx (EXIT_BAD_INPUT, "%s %s", name, complaint);
   return matrix;
 }
 
@@ -121,10 +110,7 @@ new_vector (const struct sparse *matrix)
 static void
 read_rhs (const char *path, int64_t size, double *b)
 {
-  struct sparse vector = read_file (path, true);
-  if ((int64_t)vector.rows * vector.columns != size || (vector.rows != 1 && vector.columns != 1))
-    errx (EXIT_BAD_INPUT, "%s is %d x %d, but the matrix needs one right-hand side of %lld rows", path, vector.rows,
-          vector.columns, (long long)size);
+  struct sparse vector = read_file (path, size);
   for (int32_t row = 0; row < vector.rows; row++)
     for (int64_t k = vector.offsets[row]; k < vector.offsets[row + 1]; k++)
       b[row + vector.indices[k]] = vector.values[k];

@@ -1,7 +1,7 @@
 /* gcn-solve.h - The parts of gcn-solve.  Each ends the program with a message if it fails.  */
 #pragma once
 #include "include/gcnsolve.h"
-#include "solver/io/sparse.h"
+#include "solver/io/problems.h"
 
 #include <stdio.h>
 
@@ -23,7 +23,6 @@ struct request parse_request (int argc, char **argv);
 
 /* A file, perhaps compressed or in an archive, or a generated problem.  */
 struct sparse load_matrix (const char *name);
-bool is_generated (const char *name);
 double *load_rhs (const char *name, const struct sparse *matrix);
 double *new_vector (const struct sparse *matrix);
 

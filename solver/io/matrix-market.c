@@ -180,6 +180,9 @@ read_sizes (struct lines *in, enum mtx_shape shape, struct header *header, struc
     return false;
   if (rows != columns && (shape == MTX_SYSTEM || header->symmetry != GENERAL))
     return refuse (in, "the matrix is not square: it has %" PRId64 " rows and %" PRId64 " columns", rows, columns);
+  const int64_t rhs_rows = in->source->rhs_rows;
+  if (rhs_rows && (rows * columns != rhs_rows || (rows != 1 && columns != 1)))
+    return refuse (in, "this is %" PRId64 " x %" PRId64 ", but the matrix needs one right-hand side of %" PRId64 " rows", rows, columns, rhs_rows);
   if (header->format == ARRAY)
     header->entries
         = header->symmetry == GENERAL ? rows * columns : rows * (header->symmetry == SKEW ? rows - 1 : rows + 1) / 2;
@@ -307,7 +310,7 @@ mtx_read_file (const char *path, enum mtx_shape shape, struct sparse *matrix, st
       snprintf (err->message, sizeof err->message, "cannot open %s: %s", path, strerror (errno));
       return false;
     }
-  const bool done = mtx_read (&(struct mtx_source){ path, read_stdio, file }, shape, matrix, err);
+  const bool done = mtx_read (&(struct mtx_source){ path, read_stdio, file, 0 }, shape, matrix, err);
   fclose (file);
   return done;
 }

@@ -11,6 +11,7 @@ struct mtx_source
   /* Store up to SIZE bytes and return their number: 0 at the end, or -1 with the cause in *PROBLEM.  */
   ptrdiff_t (*read) (void *stream, char *buffer, size_t size, const char **problem);
   void *stream;
+  int64_t rhs_rows; /* Unless 0, it must hold one vector of this length.  */
 };
 
 enum mtx_shape

@@ -1,9 +1,9 @@
 /* triplets.h - Collect entries in any order, and turn them into CSR.  */
 #pragma once
+#include "room.h"
 #include "sparse.h"
 
 #include <stdbool.h>
-#include <unistd.h>
 
 struct triplet
 {
@@ -16,13 +16,6 @@ struct triplets
   struct triplet *entries;
   int64_t count, capacity;
 };
-
-/* Linux grants more than it has, and kills the process later.  */
-static inline bool
-fits_in_memory (double bytes)
-{
-  return bytes < (double)sysconf (_SC_PHYS_PAGES) * (double)sysconf (_SC_PAGESIZE);
-}
 
 /* The list grows with what a file holds, not with what it claims.  */
 static inline bool

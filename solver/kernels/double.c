@@ -6,5 +6,6 @@ typedef double real;
 #include "iterate.h"
 #include "refine.h"
 
-REAL_KERNELS (DEFINE_LAUNCHER)
+BLOCK_KERNELS (DEFINE_BLOCK_LAUNCHER)
+FLAT_KERNELS (DEFINE_LAUNCHER)
 const struct real_kernels double_kernels = { sizeof (real), REAL_KERNELS (LAUNCHER_ENTRY) };

@@ -27,7 +27,7 @@ enum
   MAX_TERMS = 32,      /* Vectors in one linear combination.  */
   STRETCH = 8 * LANES, /* A work item of the kernels that know nothing of blocks.  Vectors are padded to it.  */
   LONG_ROW = 2048,     /* Longer rows are not searched, which would take quadratic time.  */
-  TOTAL_STRIPES = 256,
+  TOTAL_WIDTH = 1024,  /* Numbers that one item adds up.  */
   NO_ROW = -1
 };
 
@@ -92,15 +92,23 @@ enum parts
   UPPER = 2
 };
 
-/* A kernel's J-th sum over work item I goes to values[J * items + I].  */
+/* A kernel leaves its J-th sum in parts, as the J-th run of LENGTH numbers in VALUES.  */
 struct sums
 {
   double *values;
-  int32_t items;
+  int32_t length;
+};
+
+/* A target may run all the colours of a triangular solve in one launch.  Each group of threads then sets its place in
+   MARKS to MARK when its rows are solved, and waits for the marks of the rows that it needs.  */
+struct relay
+{
+  uint32_t *marks; /* NULL for a launch to each colour.  */
+  uint32_t mark;
 };
 
 /* Fill MATRIX from SOURCE, with the pivots of ILU(0) if it has factors of its own, else of DILU if it has a diagonal.
-   The sum is 1 + the number of a row with a singular pivot, or 0.  */
+   Each part of the sum is 1 + the number of a row with a singular pivot, or 0.  */
 struct factor_args
 {
   struct packed matrix;
@@ -118,28 +126,32 @@ struct sweep_args
   const void *rhs, *in;
   void *out;
   struct sums sums;
+  struct relay relay;
 };
 
-/* Given T = (I - U)^-1 IN, solve (I - L) W = IN - T - N T, and set OUT = T + W.  W overwrites T.  */
+/* Given T = (I - U)^-1 IN, solve (I - L) W = IN - T - N T, and set OUT = T + W.  W overwrites T.  With a PROBE, the
+   sums are |OUT|^2 and OUT . PROBE.  */
 struct eisenstat_args
 {
   struct packed matrix;
-  const void *in;
+  const void *in, *probe;
   void *t, *out;
+  struct sums sums;
+  struct relay relay;
 };
 
-/* OUT = (I - N - L - U) IN.  */
+/* OUT = (I - N - L - U) IN, with the same sums.  */
 struct multiply_args
 {
   struct packed matrix;
-  const void *in;
+  const void *in, *probe;
   void *out;
+  struct sums sums;
 };
 
 /* OUT = TILES * IN, with one tile for each slice.  The sum is |OUT|^2.  */
 struct scale_args
 {
-  int32_t block;
   const void *tiles, *in;
   void *out;
   struct sums sums;
@@ -148,7 +160,6 @@ struct scale_args
 /* The sum is X . (TILES * Y).  */
 struct weigh_args
 {
-  int32_t block;
   const void *tiles, *x, *y;
   struct sums sums;
 };
@@ -164,7 +175,6 @@ struct defect_args
 /* Each row of COARSE becomes the sum of its MEMBERS, [slice][MAX_MEMBERS][64], in FINE, times INVERSE if given.  */
 struct coarsen_args
 {
-  int32_t block;
   const int32_t *members;
   const void *inverse, *fine;
   void *coarse;
@@ -173,7 +183,6 @@ struct coarsen_args
 /* Add to each row of FINE WEIGHT times the row of COARSE that PARENTS names.  */
 struct prolong_args
 {
-  int32_t block;
   const int32_t *parents;
   double weight;
   const void *coarse;
@@ -188,19 +197,28 @@ struct dense_args
   void *out;
 };
 
+/* A product of two scalars on the device over that of two more, by their numbers; or 0 where that is not finite.
+   Scalar 0 is 1, and with that as the first divisor there is no quotient.  */
+struct quotient
+{
+  uint8_t over[2], under[2];
+};
+
 /* Form the sum of COUNT weighted TERMS, and store it if there is an OUT.  The sums are its squared norm, then its
-   products with the PROBE_COUNT PROBES.  */
+   products with the PROBE_COUNT PROBES.  A weight is multiplied by its quotient of SCALARS, if it has one.  */
 struct combine_args
 {
   void *out;
   int32_t count, probe_count;
+  const double *scalars;
   double weights[MAX_TERMS];
+  struct quotient quotients[MAX_TERMS];
   const void *terms[MAX_TERMS], *probes[MAX_TERMS];
   struct sums sums;
 };
 
-/* OUT = FACTOR * (B - A X), computed in double precision.  X and OUT may be NULL.  OUT is in slices if there is a
-   POSITION_OF.  The sums are the squared norm and the 1-norm of the result.  */
+/* OUT = FACTOR * (B - A X), computed in double precision.  B, X and OUT may be NULL.  OUT is in slices if there is
+   a POSITION_OF.  The sums are the squared norm and the 1-norm of the result.  */
 struct residual_args
 {
   struct bsr matrix;
@@ -214,7 +232,7 @@ struct residual_args
 /* X += WEIGHT * STEP, where STEP is laid out as a residual is.  */
 struct correct_args
 {
-  int32_t rows, block;
+  int32_t rows;
   const int32_t *position_of;
   double weight;
   const void *step;
@@ -231,7 +249,7 @@ struct merge_args
   double *values;
 };
 
-/* Look at row STRIDE * item.  The sums count unsymmetric rows, and positive and other diagonal entries.  */
+/* Look at every STRIDE-th row, 64 of them to an item.  The sums count unsymmetric rows, and positive and other diagonal entries.  */
 struct sample_args
 {
   struct bsr matrix;
@@ -239,11 +257,10 @@ struct sample_args
   struct sums sums;
 };
 
-/* Shorten COUNT sums to TOTAL_STRIPES items each.  */
+/* Add up the parts of sums, TOTAL_WIDTH at a time.  An item makes one part of OUT.  */
 struct total_args
 {
   struct sums in, out;
-  int32_t count;
 };
 
 struct clear_args
@@ -258,14 +275,25 @@ struct schedule
   const int32_t *bounds; /* On the host.  */
   int32_t stages;
   bool backward;
-  int32_t cost; /* Roughly how many rows of 64 numbers an item reads.  */
+  bool is_relayed; /* The kernel keeps the order by itself.  */
+  int32_t cost;  /* Roughly how many rows of 64 numbers an item reads.  */
+  int32_t block; /* For the BLOCK_KERNELS.  */
 };
 
+static inline bool
+costs_more_than (const struct schedule *schedule, int32_t cost_of_stage)
+{
+  const int64_t items = schedule->bounds[schedule->stages] - schedule->bounds[0];
+  return items * schedule->cost > (int64_t)cost_of_stage * schedule->stages;
+}
+
 /* clang-format off */
-#define REAL_KERNELS(X) \
-  X (factor) X (sweep) X (eisenstat) X (multiply) X (scale) X (weigh) X (defect) X (coarsen) X (prolong) X (dense) \
-  X (combine) X (residual) X (correct)
+#define BLOCK_KERNELS(X) \
+  X (factor) X (sweep) X (eisenstat) X (multiply) X (scale) X (weigh) X (defect) X (coarsen) X (prolong) X (residual) \
+  X (correct)
 /* clang-format on */
+#define FLAT_KERNELS(X) X (dense) X (combine)
+#define REAL_KERNELS(X) BLOCK_KERNELS (X) FLAT_KERNELS (X)
 #define PLAIN_KERNELS(X) X (merge) X (sample) X (total) X (clear)
 #define KERNEL_MEMBER(name) void (*name) (const struct name##_args *args, struct schedule schedule);
 
@@ -275,21 +303,30 @@ struct real_kernels
   REAL_KERNELS (KERNEL_MEMBER)
 };
 
+/* Kernels on a device run in order, but may not start until FINISH is called.  The rest does not wait for them.
+   Functions that can fail return false or NULL.  */
+struct device_access
+{
+  bool (*select) (int device); /* For the calling thread.  It fails if regions would run on the host.  */
+  bool (*finish) (void);
+  void *(*allocate) (size_t size);
+  void (*release) (void *memory);
+  bool (*upload) (void *to, const void *from, size_t size);
+  bool (*download) (void *to, const void *from, size_t size);
+};
+
 struct module
 {
   const struct real_kernels *in_single, *in_double;
   PLAIN_KERNELS (KERNEL_MEMBER)
   int32_t (*choose_colours) (int32_t slices);
-
-  /* Make DEVICE the calling thread's, and tell whether kernels run there.  The host module has none of the rest.  */
-  bool (*select) (int device);
-  void *(*allocate) (size_t size);
-  void (*release) (void *memory);
-  void (*upload) (void *to, const void *from, size_t size);
-  void (*download) (void *to, const void *from, size_t size);
+  int32_t marks_per_item;             /* Of a relay, or 0 if it runs none.  */
+  int32_t sums_per_item;              /* The parts that it leaves.  */
+  const struct device_access *device; /* NULL on host threads.  */
 };
 
 /* The one symbol that a module exports.  */
 #define MODULE_SYMBOL "gcnsolve_module"
 extern const struct module gcnsolve_module __attribute__ ((visibility ("default")));
 extern const struct real_kernels single_kernels, double_kernels;
+extern const struct device_access device_access;

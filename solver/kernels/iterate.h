@@ -3,69 +3,80 @@
 #include "slices.h"
 
 ROUTINE OUTLINE void
-sweep_item (const struct sweep_args *a, int32_t s)
+sweep_item (int32_t b, const struct sweep_args *a, int32_t s)
 {
   const struct packed *m = &a->matrix;
-  const int32_t b = m->block;
   slice_buffer sum, change;
   expect_slice (a->rhs, b, s + 1);
   expect_slice (a->out, b, s + 1);
   copy (b, sum, slice_of (a->rhs, b, s));
   if (a->parts & LOWER)
-    add_part (sum, m, m->lower, s, a->in);
+    add_relayed_part (b, sum, m, m->lower, s, a->in, a->relay);
   if (a->parts & UPPER)
-    add_part (sum, m, m->upper, s, a->in);
+    add_relayed_part (b, sum, m, m->upper, s, a->in, a->relay);
   if (a->sums.values)
     {
       subtract (b, change, sum, slice_of (a->in, b, s));
       store_sum (a->sums, 0, s, dot (b, change, change));
     }
   copy (b, slice_of (a->out, b, s), sum);
+  announce_slice (a->relay, s);
+}
+
+ROUTINE INLINE void
+probe_slice (int32_t b, const real *slice, const void *probe, struct sums sums, int32_t s)
+{
+  if (!probe)
+    return;
+  store_sum (sums, 0, s, dot (b, slice, slice));
+  store_sum (sums, 1, s, dot (b, slice, slice_of (probe, b, s)));
 }
 
 ROUTINE OUTLINE void
-eisenstat_item (const struct eisenstat_args *a, int32_t s)
+eisenstat_item (int32_t b, const struct eisenstat_args *a, int32_t s)
 {
   const struct packed *m = &a->matrix;
-  const int32_t b = m->block;
   const real *in = slice_of (a->in, b, s);
   real *t = slice_of (a->t, b, s), *out = slice_of (a->out, b, s);
-  slice_buffer sum;
+  slice_buffer sum, old_t;
   expect_slice (a->t, b, s + 1);
   expect_slice (a->in, b, s + 1);
-  copy (b, sum, t);
+  copy (b, old_t, t);
+  subtract (b, sum, old_t, in);
   if (m->diagonal)
-    add_tile (b, sum, tile_of (m->diagonal, b, s), t, true);
+    add_tile (b, sum, tile_of (m->diagonal, b, s), old_t, true);
   EACH_NUMBER (b, e)
-    sum[e] = in[e] - sum[e];
+    sum[e] = -sum[e];
   expect_slice (a->out, b, s);
-  add_part (sum, m, m->lower, s, a->t);
+  if (a->probe)
+    expect_slice (a->probe, b, s);
+  add_relayed_part (b, sum, m, m->lower, s, a->t, a->relay);
+  copy (b, t, sum);
+  announce_slice (a->relay, s);
   EACH_NUMBER (b, e)
-    {
-      out[e] = t[e] + sum[e];
-      t[e] = sum[e];
-    }
+    out[e] = sum[e] += old_t[e];
+  probe_slice (b, sum, a->probe, a->sums, s);
 }
 
 ROUTINE OUTLINE void
-multiply_item (const struct multiply_args *a, int32_t s)
+multiply_item (int32_t b, const struct multiply_args *a, int32_t s)
 {
   const struct packed *m = &a->matrix;
-  const int32_t b = m->block;
   const real *in = slice_of (a->in, b, s);
   slice_buffer sum;
   set_zero (b, sum);
   if (m->diagonal)
     add_tile (b, sum, tile_of (m->diagonal, b, s), in, true);
-  add_part (sum, m, m->lower, s, a->in);
-  add_part (sum, m, m->upper, s, a->in);
-  subtract (b, slice_of (a->out, b, s), in, sum);
+  add_part (b, sum, m, m->lower, s, a->in);
+  add_part (b, sum, m, m->upper, s, a->in);
+  subtract (b, sum, in, sum);
+  copy (b, slice_of (a->out, b, s), sum);
+  probe_slice (b, sum, a->probe, a->sums, s);
 }
 
 ROUTINE OUTLINE void
-scale_item (const struct scale_args *a, int32_t s)
+scale_item (int32_t b, const struct scale_args *a, int32_t s)
 {
-  const int32_t b = a->block;
   slice_buffer product;
   apply_tile (b, product, tile_of (a->tiles, b, s), slice_of (a->in, b, s));
   copy (b, slice_of (a->out, b, s), product);
@@ -73,39 +84,36 @@ scale_item (const struct scale_args *a, int32_t s)
 }
 
 ROUTINE OUTLINE void
-weigh_item (const struct weigh_args *a, int32_t s)
+weigh_item (int32_t b, const struct weigh_args *a, int32_t s)
 {
-  const int32_t b = a->block;
   slice_buffer product;
   apply_tile (b, product, tile_of (a->tiles, b, s), slice_of (a->y, b, s));
   store_sum (a->sums, 0, s, dot (b, slice_of (a->x, b, s), product));
 }
 
 ROUTINE OUTLINE void
-defect_item (const struct defect_args *a, int32_t s)
+defect_item (int32_t b, const struct defect_args *a, int32_t s)
 {
   const struct packed *m = &a->matrix;
-  const int32_t b = m->block;
   slice_buffer sum;
   if (a->rhs)
     {
       subtract (b, sum, slice_of (a->rhs, b, s), slice_of (a->x, b, s));
-      add_part (sum, m, m->lower, s, a->x);
+      add_part (b, sum, m, m->lower, s, a->x);
     }
   else
     set_zero (b, sum);
-  add_part (sum, m, m->upper, s, a->x);
+  add_part (b, sum, m, m->upper, s, a->x);
   apply_tile (b, slice_of (a->out, b, s), tile_of (m->pivot, b, s), sum);
 }
 
 ROUTINE OUTLINE void
-coarsen_item (const struct coarsen_args *a, int32_t s)
+coarsen_item (int32_t b, const struct coarsen_args *a, int32_t s)
 {
-  const int32_t b = a->block;
   slice_buffer sum;
   set_zero (b, sum);
   for (int32_t k = 0; k < MAX_MEMBERS; k++)
-    add_rows (b, sum, 1, a->fine, a->members + ((int64_t)s * MAX_MEMBERS + k) * LANES);
+    add_rows (b, sum, 1, a->fine, lanes_of (a->members, (int64_t)s * MAX_MEMBERS + k));
   if (a->inverse)
     apply_tile (b, slice_of (a->coarse, b, s), tile_of (a->inverse, b, s), sum);
   else
@@ -113,9 +121,9 @@ coarsen_item (const struct coarsen_args *a, int32_t s)
 }
 
 ROUTINE OUTLINE void
-prolong_item (const struct prolong_args *a, int32_t s)
+prolong_item (int32_t b, const struct prolong_args *a, int32_t s)
 {
-  add_rows (a->block, slice_of (a->fine, a->block, s), (real)a->weight, a->coarse, a->parents + (int64_t)s * LANES);
+  add_rows (b, slice_of (a->fine, b, s), (real)a->weight, a->coarse, lanes_of (a->parents, s));
 }
 
 ROUTINE OUTLINE void
@@ -138,21 +146,32 @@ ROUTINE INLINE double
 stretch_dot (const real *x, const real *y)
 {
   real sum = 0;
-  EACH_OF (STRETCH, e)
+  EACH_SHARED (STRETCH, e)
     sum += x[e] * y[e];
   return sum;
+}
+
+ROUTINE INLINE real
+weight_of (const struct combine_args *a, int32_t j)
+{
+  const struct quotient *q = &a->quotients[j];
+  const double *s = a->scalars;
+  if (!q->under[0])
+    return (real)a->weights[j];
+  const real weight = (real)(a->weights[j] * s[q->over[0]] * s[q->over[1]] / (s[q->under[0]] * s[q->under[1]]));
+  return __builtin_isfinite (weight) ? weight : 0;
 }
 
 ROUTINE OUTLINE void
 combine_item (const struct combine_args *a, int32_t item)
 {
-  const int64_t first = (int64_t)item * STRETCH;
+  const int64_t first = (int64_t)item * STRETCH + first_lane ();
   real sum[STRETCH] __attribute__ ((aligned (64)));
   set_zero (STRETCH / LANES, sum);
   for (int32_t j = 0; j < a->count; j++)
     {
-      const real weight = (real)a->weights[j], *term = (const real *)a->terms[j] + first;
-      EACH_OF (STRETCH, e)
+      const real weight = weight_of (a, j), *term = (const real *)a->terms[j] + first;
+      EACH_SHARED (STRETCH, e)
         sum[e] += weight * term[e];
     }
   if (a->out)

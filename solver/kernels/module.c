@@ -1,4 +1,4 @@
-/* module.c - The kernels that have one precision, and the module's way to its device's memory.  */
+/* module.c - The kernels that have one precision, and the module's table.  */
 #define LAUNCHER(name) launch_##name
 #include "target.h"
 
@@ -41,7 +41,8 @@ merge_row (int32_t b, int32_t size, const struct merge_args *a, int32_t row, int
 ROUTINE OUTLINE void
 merge_item (const struct merge_args *a, int32_t item)
 {
-  const int32_t first = item * LANES, end = smaller (first + LANES, a->target.rows);
+  const int32_t first = smaller (item * LANES + first_lane (), a->target.rows);
+  const int32_t end = smaller (first + OWN_LANES, a->target.rows);
   const int32_t area = a->target.block * a->target.block;
   for (int64_t e = a->target.offsets[first] * area; e < a->target.offsets[end] * area; e++)
     a->values[e] = 0;
@@ -59,7 +60,7 @@ merge_item (const struct merge_args *a, int32_t item)
 }
 
 /* Element (P, Q) of block (ROW, COLUMN), which is zero if it is not stored.  */
-ROUTINE OUTLINE double
+ROUTINE static double
 element (const struct bsr *m, int32_t row, int32_t column, int32_t p, int32_t q)
 {
   const int64_t first = m->offsets[row];
@@ -71,44 +72,54 @@ element (const struct bsr *m, int32_t row, int32_t column, int32_t p, int32_t q)
   return 0;
 }
 
+/* Judge by the first few blocks of ROW.  */
+ROUTINE INLINE bool
+is_unsymmetric (const struct bsr *m, int32_t row)
+{
+  const int64_t first = m->offsets[row], most_blocks = 8;
+  for (int64_t k = first; k < m->offsets[row + 1] && k < first + most_blocks; k++)
+    {
+      const int32_t column = m->columns[k] - m->base;
+      for (int32_t p = 0; p < m->block && m->offsets[column + 1] - m->offsets[column] <= LONG_ROW; p++)
+        for (int32_t q = 0; q < m->block; q++)
+          {
+            const double here = element (m, row, column, p, q), mirror = element (m, column, row, q, p);
+            const double scale = __builtin_fabs (here) + __builtin_fabs (element (m, row, row, p, p));
+            if (__builtin_fabs (here - mirror) > 1e-10 * scale)
+              return true;
+          }
+    }
+  return false;
+}
+
 ROUTINE OUTLINE void
 sample_item (const struct sample_args *a, int32_t item)
 {
   const struct bsr *m = &a->matrix;
-  const int32_t row = item * a->stride, most_blocks = 8;
-  const int64_t first = m->offsets[row];
-  int32_t unsymmetric = 0, positive = 0;
-  for (int32_t p = 0; p < m->block; p++)
+  int32_t unsymmetric = 0, positive = 0, all = 0;
+  int64_t row = (int64_t)(item * LANES + first_lane ()) * a->stride;
+  for (int32_t l = 0; l < OWN_LANES && row < m->rows; l++, row += a->stride)
     {
-      positive += element (m, row, row, p, p) > 0;
-      for (int64_t k = first; k < m->offsets[row + 1] && k < first + most_blocks && !unsymmetric; k++)
-        for (int32_t q = 0; q < m->block; q++)
-          {
-            const int32_t column = m->columns[k] - m->base;
-            if (m->offsets[column + 1] - m->offsets[column] > LONG_ROW)
-              break;
-            const double here = element (m, row, column, p, q), mirror = element (m, column, row, q, p);
-            const double scale = __builtin_fabs (here) + __builtin_fabs (element (m, row, row, p, p));
-            unsymmetric += __builtin_fabs (here - mirror) > 1e-10 * scale;
-          }
+      unsymmetric += is_unsymmetric (m, (int32_t)row);
+      for (int32_t p = 0; p < m->block; p++, all++)
+        positive += element (m, (int32_t)row, (int32_t)row, p, p) > 0;
     }
-  store_sum (a->sums, 0, item, unsymmetric > 0);
+  store_sum (a->sums, 0, item, unsymmetric);
   store_sum (a->sums, 1, item, positive);
-  store_sum (a->sums, 2, item, m->block - positive);
+  store_sum (a->sums, 2, item, all - positive);
 }
 
+/* Threads that cannot pool their sums each do the whole item.  */
 ROUTINE OUTLINE void
 total_item (const struct total_args *a, int32_t item)
 {
-  const int32_t width = a->in.items / TOTAL_STRIPES + 1, end = smaller ((item + 1) * width, a->in.items);
-  for (int32_t j = 0; j < a->count; j++)
-    {
-      const double *values = a->in.values + (int64_t)j * a->in.items;
-      double sum = 0;
-      for (int32_t i = item * width; i < end; i++)
-        sum += values[i];
-      store_sum (a->out, j, item, sum);
-    }
+  const int32_t first = item % a->out.length * TOTAL_WIDTH, count = smaller (TOTAL_WIDTH, a->in.length - first);
+  const double *parts = a->in.values + (int64_t)(item / a->out.length) * a->in.length + first;
+  double sum = 0;
+  LANE_LOOP
+  for (int32_t i = first_lane () % THREADS_PER_SUM; i < count; i += THREADS_PER_SUM)
+    sum += parts[i];
+  a->out.values[item] = pool_sum (sum);
 }
 
 ROUTINE OUTLINE void
@@ -116,87 +127,18 @@ clear_item (const struct clear_args *a, int32_t item)
 {
   const int64_t first = (int64_t)item * STRETCH;
   const int32_t count = a->count - first < STRETCH ? (int32_t)(a->count - first) : STRETCH;
-  int32_t *words = a->words + first;
-  EACH_OF (count, e)
+  int32_t *words = a->words + first + first_lane ();
+  EACH_SHARED (count - first_lane (), e)
     words[e] = 0;
 }
 
 PLAIN_KERNELS (DEFINE_LAUNCHER)
 
-#if defined _OPENACC
-#include <openacc.h>
-
-static bool
-select_device (int device)
-{
-  if (acc_get_device_type () != acc_device_radeon || acc_get_device_num (acc_device_radeon) != device)
-    acc_set_device_num (device, acc_device_radeon);
-  return acc_get_device_type () == acc_device_radeon;
-}
-
-static void
-upload (void *to, const void *from, size_t size)
-{
-  acc_memcpy_to_device (to, (void *)from, size);
-}
-
-static void
-download (void *to, const void *from, size_t size)
-{
-  acc_memcpy_from_device (to, (void *)from, size);
-}
-
-#define DEVICE_ENTRIES select_device, acc_malloc, acc_free, upload, download
-
-#elif defined OFFLOAD_WITH_OPENMP
-#include <omp.h>
-
-_Thread_local int current_device;
-
-static bool
-select_device (int device)
-{
-  static _Thread_local bool is_proven;
-  if (!is_proven || current_device != device)
-    {
-      int on_host = 1;
-#pragma omp target device(device) map(from : on_host)
-      on_host = omp_is_initial_device ();
-      is_proven = !on_host;
-    }
-  current_device = device;
-  return is_proven;
-}
-
-static void *
-allocate (size_t size)
-{
-  return omp_target_alloc (size, current_device);
-}
-
-static void
-release (void *memory)
-{
-  omp_target_free (memory, current_device);
-}
-
-static void
-upload (void *to, const void *from, size_t size)
-{
-  omp_target_memcpy (to, from, size, 0, 0, current_device, omp_get_initial_device ());
-}
-
-static void
-download (void *to, const void *from, size_t size)
-{
-  omp_target_memcpy (to, from, size, 0, 0, omp_get_initial_device (), current_device);
-}
-
-#define DEVICE_ENTRIES select_device, allocate, release, upload, download
-
+const struct module gcnsolve_module = {
+  &single_kernels, &double_kernels, PLAIN_KERNELS (LAUNCHER_ENTRY) choose_colours, MARKS_PER_ITEM, SUMS_PER_ITEM,
+#if defined FOR_AMDGCN || defined FOR_NVPTX
+  &device_access
 #else
-#define DEVICE_ENTRIES .select = NULL
+  NULL
 #endif
-
-const struct module gcnsolve_module
-    = { &single_kernels, &double_kernels, PLAIN_KERNELS (LAUNCHER_ENTRY) choose_colours, DEVICE_ENTRIES };
+};

@@ -6,5 +6,6 @@ typedef float real;
 #include "iterate.h"
 #include "refine.h"
 
-REAL_KERNELS (DEFINE_LAUNCHER)
+BLOCK_KERNELS (DEFINE_BLOCK_LAUNCHER)
+FLAT_KERNELS (DEFINE_LAUNCHER)
 const struct real_kernels single_kernels = { sizeof (real), REAL_KERNELS (LAUNCHER_ENTRY) };

@@ -4,16 +4,23 @@
 
 typedef real slice_buffer[MAX_BLOCK * LANES] __attribute__ ((aligned (64)));
 
+/* These two start at the thread's first lane.  */
 ROUTINE INLINE real *
 slice_of (const void *vector, int32_t b, int32_t slice)
 {
-  return (real *)vector + (int64_t)slice * b * LANES;
+  return (real *)vector + (int64_t)slice * b * LANES + first_lane ();
 }
 
 ROUTINE INLINE real *
 tile_of (const void *tiles, int32_t b, int64_t tile)
 {
-  return (real *)tiles + tile * b * b * LANES;
+  return (real *)tiles + tile * b * b * LANES + first_lane ();
+}
+
+ROUTINE INLINE real *
+tile_column (const real *tile, int32_t b, int32_t q)
+{
+  return (real *)tile + q * b * LANES;
 }
 
 /* Stages are too short for a CPU to notice by itself that the next slice will be wanted.  */
@@ -24,9 +31,9 @@ expect_slice (const void *vector, int32_t b, int32_t slice)
 }
 
 /* These work on ROWS rows of 64 numbers.  */
-#define EACH_NUMBER(rows, e)                                                                                           \
-  for (int32_t row_start = 0; row_start < (rows) * LANES; row_start += LANES)                                          \
-  PRAGMA (GCC ivdep) for (int32_t lane = 0, e = row_start; lane < LANES; lane++, e++)
+#define EACH_NUMBER(rows, e) \
+  BLOCK_LOOP for (int32_t row_start = 0; row_start < (rows) * LANES; row_start += LANES) \
+  NUMBER_LOOP for (int32_t lane = 0, e = row_start; lane < OWN_LANES; lane++, e++)
 
 ROUTINE INLINE void
 set_zero (int32_t rows, real *out)
@@ -53,9 +60,13 @@ subtract (int32_t rows, real *out, const real *left, const real *right)
 ROUTINE INLINE double
 dot (int32_t rows, const real *x, const real *y)
 {
-  double sum = 0;
+  double by_lane[OWN_LANES], sum = 0;
+  EACH_LANE (l)
+    by_lane[l] = 0;
   EACH_NUMBER (rows, e)
-    sum += (double)x[e] * y[e];
+    by_lane[lane] += (double)x[e] * y[e];
+  EACH_LANE (l)
+    sum += by_lane[l];
   return sum;
 }
 
@@ -87,12 +98,12 @@ ROUTINE INLINE void
 add_products (int32_t b, real *restrict sum, const real *tiles, int32_t count, const real *x, bool gathers,
               const int32_t *columns, bool streams)
 {
-  const int32_t lanes = b > 1 ? LANES_AT_ONCE : LANES;
+  const int32_t lanes = b > 1 ? LANES_AT_ONCE : OWN_LANES;
   const int32_t ahead = larger (b * b * LANES, PREFETCH_DISTANCE / sizeof (real));
   for (int64_t k = 0; k < count; k++)
-    for (int32_t first = 0; first < LANES; first += lanes)
+    for (int32_t first = 0; first < OWN_LANES; first += lanes)
       {
-        const real *tile = tile_of (tiles, b, k);
+        const real *tile = tiles + k * b * b * LANES;
         const int32_t *positions = gathers ? columns + k * LANES + first : NULL;
         if (b > 1 && streams)
           PREFETCH (tile + b * b * first + ahead, sizeof (real) * b * b * lanes);
@@ -108,14 +119,63 @@ add_tile (int32_t b, real *restrict sum, const real *tile, const real *x, bool s
   WITH_BLOCK_SIZE (b, add_products, sum, tile, 1, x, false, NULL, streams);
 }
 
+/* The same for a thread with one lane, whose time goes into waiting for memory.  So it asks for as many tiles as its
+   registers hold, and for the columns after those, before it needs any.  It does not read the padding of a short row.  */
+ROUTINE INLINE void
+add_products_of_lane (int32_t b, real *restrict sum, const real *tiles, int32_t count, const real *x,
+                      const int32_t *columns, struct relay relay, int32_t ghost)
+{
+  const int32_t group = larger (smaller (TILE_BYTES_AT_ONCE / (b * b * sizeof (real)), MOST_TILES_AT_ONCE), 1);
+  int32_t positions[MOST_TILES_AT_ONCE], next[MOST_TILES_AT_ONCE];
+  UNROLLED (group, g)
+    next[g] = g < count ? columns[g * LANES] : ghost;
+  for (int32_t k = 0; k < count && (k == 0 || next[0] != ghost); k += group)
+    {
+      real held[MOST_TILES_AT_ONCE][MAX_BLOCK * MAX_BLOCK * LANES], rows[MOST_TILES_AT_ONCE][MAX_BLOCK * LANES];
+      UNROLLED (group, g)
+        {
+          set_zero (b * b, held[g]);
+          if (k == 0 ? g < count : next[g] != ghost)
+            EACH_NUMBER (b * b, e)
+              held[g][e] = LOAD_ONCE (tiles + (int64_t)(k + g) * b * b * LANES + e);
+        }
+      UNROLLED (group, g)
+        {
+          positions[g] = next[g];
+          next[g] = k + group + g < count ? columns[(int64_t)(k + group + g) * LANES] : ghost;
+        }
+      for (bool is_ready = !relay.marks; !is_ready;)
+        {
+          is_ready = true;
+          UNROLLED (group, g)
+            is_ready &= is_solved (relay, positions[g]) | (positions[g] == ghost);
+        }
+      UNROLLED (group, g)
+        EACH_NUMBER (b, e)
+          rows[g][e] = LOAD_AFTER_MARK (x + vector_index (positions[g], b) + e);
+      UNROLLED (group, g)
+        add_product (b, 1, sum, held[g], rows[g], false, NULL);
+    }
+}
+
 /* SUM += a slice of L or U, whichever STARTS belongs to, times the vector X.  */
 ROUTINE OUTLINE void
-add_part (real *restrict sum, const struct packed *m, const int64_t *starts, int32_t slice, const real *x)
+add_relayed_part (int32_t b, real *restrict sum, const struct packed *m, const int64_t *starts, int32_t slice,
+                  const real *x, struct relay relay)
 {
-  const int32_t b = m->block, count = (int32_t)(starts[slice + 1] - starts[slice]);
+  const int32_t count = (int32_t)(starts[slice + 1] - starts[slice]);
   const real *tiles = tile_of (m->tiles, b, starts[slice]);
-  const int32_t *columns = m->columns + starts[slice] * LANES;
-  WITH_BLOCK_SIZE (b, add_products, sum, tiles, count, x, true, columns, true);
+  const int32_t *columns = lanes_of (m->columns, starts[slice]);
+  if (OWN_LANES == 1)
+    add_products_of_lane (b, sum, tiles, count, x, columns, relay, m->slices * LANES);
+  else
+    WITH_BLOCK_SIZE (b, add_products, sum, tiles, count, x, true, columns, true);
+}
+
+ROUTINE INLINE void
+add_part (int32_t b, real *restrict sum, const struct packed *m, const int64_t *starts, int32_t slice, const real *x)
+{
+  add_relayed_part (b, sum, m, starts, slice, x, (struct relay){ 0 });
 }
 
 /* OUT = TILE * X.  */
@@ -130,7 +190,7 @@ apply_tile (int32_t b, real *restrict out, const real *tile, const real *x)
 ROUTINE INLINE void
 add_rows (int32_t b, real *restrict sum, real weight, const real *x, const int32_t *positions)
 {
-  for (int32_t q = 0; q < b; q++, sum += LANES, x += LANES)
+  EACH_IN_BLOCK (0, b, q)
     EACH_LANE (l)
-      sum[l] += weight * x[vector_index (positions[l], b)];
+      (sum + q * LANES)[l] += weight * (x + q * LANES)[vector_index (positions[l], b)];
 }

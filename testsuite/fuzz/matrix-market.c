@@ -31,7 +31,7 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
   struct sparse matrix;
   struct gcn_error error = { "" };
   /* Of any other shape, a file of two lines may truly be a matrix of a billion empty rows.  */
-  if (!mtx_read (&(struct mtx_source){ "input", read_piece, &input }, MTX_SYSTEM, &matrix, &error))
+  if (!mtx_read (&(struct mtx_source){ "input", read_piece, &input, 0 }, MTX_SYSTEM, &matrix, &error))
     {
       REQUIRE (error.message[0]);
       return 0;

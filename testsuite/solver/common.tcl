@@ -2,7 +2,7 @@
 
 set gcn_solve $top_builddir/gcn-solve
 set device_apis [lmap api {acc omp} {
-    expr { "$api-$config(OFFLOAD_ARCH)" in $config(SOLVER_MODULES) ? $api : [continue] }
+    expr { "$api-[gcn_arch]" in $config(SOLVER_MODULES) ? $api : [continue] }
 }]
 
 # The programs hold no image from which gcn-run could take the architecture.

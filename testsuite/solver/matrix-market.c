@@ -83,7 +83,7 @@ test_long_file (const char *line_end)
   fprintf (file, "%%%%MatrixMarket matrix coordinate real general%s%d %d %d%s", line_end, N, N, N, line_end);
   for (int i = N; i > 0; i--)
     fprintf (file, "%d %d %.17g%s", i, N + 1 - i, 1.0 / i, line_end);
-  const struct mtx_source source = { "long", read_in_pieces, file };
+  const struct mtx_source source = { "long", read_in_pieces, file, 0 };
   struct sparse a;
   struct gcn_error err;
   CHECK (fseek (file, 0, SEEK_SET) == 0 && mtx_read (&source, MTX_SYSTEM, &a, &err));
