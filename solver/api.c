@@ -144,7 +144,9 @@ static enum gcnsolve_api
 choose_api (const struct gcnsolve_options *options, const struct gcnsolve_matrix *m)
 {
   const bool has_device_data = options->vectors_on_device || (m && (m->pattern_on_device || m->values_on_device));
-  return options->api == GCNSOLVE_API_AUTO && has_device_data && gcnsolve_device_count (GCNSOLVE_API_ACC) > 0 ? GCNSOLVE_API_ACC : options->api;
+  return options->api == GCNSOLVE_API_AUTO && has_device_data && gcnsolve_device_count (GCNSOLVE_API_ACC) > 0
+             ? GCNSOLVE_API_ACC
+             : options->api;
 }
 
 static void

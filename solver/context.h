@@ -77,7 +77,7 @@ void clear_memory (const struct context *context, void *device_memory, size_t si
 void release_memory (struct context *context, enum lifetime lifetime);
 
 /* A schedule of independent items, valid in the enclosing block.  */
-#define ALL_AT_ONCE(items, block_size, item_cost) \
+#define ALL_AT_ONCE(items, block_size, item_cost)                                                                      \
   ((struct schedule){ .bounds = (const int32_t[]){ 0, items }, .stages = 1, .cost = item_cost, .block = block_size })
 
 static inline int64_t

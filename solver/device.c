@@ -24,8 +24,8 @@ load_module (struct context *context, const char *api, const char *processor)
   const struct module *module = handle ? dlsym (handle, MODULE_SYMBOL) : NULL;
   if (!module)
     set_status (context, GCNSOLVE_NO_DEVICE,
-             "there are no %s kernels for %s (%s); build " PACKAGE " with a GCC that supports it", api, processor,
-             dlerror ());
+                "there are no %s kernels for %s (%s); build " PACKAGE " with a GCC that supports it", api, processor,
+                dlerror ());
   return module;
 }
 
@@ -133,10 +133,11 @@ open_gpu (struct context *context, enum gcnsolve_api api, int wanted)
   if (number < 0 || number >= count)
     {
       set_status (context, GCNSOLVE_NO_DEVICE, "%s",
-               count == 0 && type == acc_device_nvidia ? "on an NVIDIA GPU the solver needs OpenACC, not OpenMP"
-               : count == 0  ? "there is no AMD device to offload to; run the program through gcn-run, or ask gcn-info why"
-               : wanted >= 0 ? "there is no device with the number asked for; gcn-info lists them"
-                             : "the default device is not an AMD one; gcn-info lists them");
+                  count == 0 && type == acc_device_nvidia ? "on an NVIDIA GPU the solver needs OpenACC, not OpenMP"
+                  : count == 0
+                      ? "there is no AMD device to offload to; run the program through gcn-run, or ask gcn-info why"
+                  : wanted >= 0 ? "there is no device with the number asked for; gcn-info lists them"
+                                : "the default device is not an AMD one; gcn-info lists them");
       return false;
     }
   const char *name = acc_get_property_string (number, type, acc_property_name) ?: "unknown";
@@ -150,8 +151,8 @@ open_gpu (struct context *context, enum gcnsolve_api api, int wanted)
     {
       leave_device (context);
       context->module = NULL;
-      set_status (context, GCNSOLVE_NO_DEVICE, "libgomp runs %s regions on the host, not on %s", gcnsolve_api_names[api],
-               name);
+      set_status (context, GCNSOLVE_NO_DEVICE, "libgomp runs %s regions on the host, not on %s",
+                  gcnsolve_api_names[api], name);
       return false;
     }
   snprintf (context->result.device, sizeof context->result.device, "%s", name);

@@ -40,9 +40,9 @@ preconditioner_work (struct system *system, int32_t number)
 }
 
 /* The arguments for OUT = X + SIGN (OVER / UNDER) Y, with the scalars of those numbers.  */
-#define STEP(out_, x, sign, over, under, y) \
-  (&(struct combine_args){ .out = (out_), .count = 2, .weights = { 1, sign }, \
-                           .quotients[1] = { { over }, { under } }, .terms = { x, y } })
+#define STEP(out_, x, sign, over, under, y)                                                                            \
+  (&(struct combine_args){                                                                                             \
+      .out = (out_), .count = 2, .weights = { 1, sign }, .quotients[1] = { { over }, { under } }, .terms = { x, y } })
 
 static struct combine_args *
 probing (struct combine_args *args, const void *probe)
@@ -161,16 +161,23 @@ bicgstab (struct system *system, void *r, void *x, struct run *run)
       const void *z = system_precondition (system, r, preconditioner_work (system, 5));
       system_apply_and_probe (system, z, t, r, T_SQUARED);
       const struct quotient alpha = { { rho }, { SIGMA } }, omega = { { T_DOT_S }, { T_SQUARED } };
-      combine (level, &(struct combine_args){ .out = x, .count = 3, .weights = { 1, 1, 1 },
-                                              .quotients = { [1] = alpha, omega }, .terms = { x, y, z } });
+      combine (level, &(struct combine_args){ .out = x,
+                                              .count = 3,
+                                              .weights = { 1, 1, 1 },
+                                              .quotients = { [1] = alpha, omega },
+                                              .terms = { x, y, z } });
       combine_and_keep (level, probing (STEP (r, r, -1, T_DOT_S, T_SQUARED, t), shadow), new_rho - 1);
       double s[FIRST_METHOD_SCALAR + METHOD_SCALARS];
       fetch_scalars (level->context, s);
       if (!goes_on (run, sqrt (s[new_rho - 1])) || !isfinite (1 / (s[rho] * s[SIGMA] * s[T_DOT_S])))
         return;
-      const struct quotient beta = { { new_rho, T_SQUARED }, { SIGMA, T_DOT_S } }, beta_omega = { { new_rho }, { SIGMA } };
-      combine (level, &(struct combine_args){ .out = p, .count = 3, .weights = { 1, 1, -1 },
-                                              .quotients = { [1] = beta, beta_omega }, .terms = { r, p, v } });
+      const struct quotient beta = { { new_rho, T_SQUARED }, { SIGMA, T_DOT_S } },
+                            beta_omega = { { new_rho }, { SIGMA } };
+      combine (level, &(struct combine_args){ .out = p,
+                                              .count = 3,
+                                              .weights = { 1, 1, -1 },
+                                              .quotients = { [1] = beta, beta_omega },
+                                              .terms = { r, p, v } });
     }
 }
 

@@ -36,7 +36,8 @@ level_allocate (struct level *level, enum gcnsolve_preconditioner preconditioner
   if (preconditioner == GCNSOLVE_ILU0 || preconditioner == GCNSOLVE_DILU)
     m->diagonal = new_tiles (level, layout->slices);
   if (context->module->marks_per_item)
-    level->marks = device_allocate (context, FOR_METHOD, sizeof (uint32_t) * (slices + 1) * (size_t)context->module->marks_per_item);
+    level->marks = device_allocate (context, FOR_METHOD,
+                                    sizeof (uint32_t) * (slices + 1) * (size_t)context->module->marks_per_item);
   if (keeps_pivots)
     m->pivot = new_tiles (level, layout->slices);
 }
@@ -53,8 +54,12 @@ by_colour (const struct level *level, bool backward, struct relay *relay)
   const int32_t b = level->matrix.block;
   if (relay)
     *relay = (struct relay){ level->marks, ++level->context->relays };
-  return (struct schedule){ level->layout.bounds, level->layout.colours, backward, relay && relay->marks,
-                            (mean_width (level) / 2 + 1) * b * b, b };
+  return (struct schedule){ level->layout.bounds,
+                            level->layout.colours,
+                            backward,
+                            relay && relay->marks,
+                            (mean_width (level) / 2 + 1) * b * b,
+                            b };
 }
 
 int32_t
@@ -63,12 +68,14 @@ level_factor (const struct level *level, const struct bsr *source)
   const int32_t slices = level->layout.slices;
   const struct factor_args args
       = { level->matrix, *source, level->layout.is_split, prepare_sums (level->context, slices, 1) };
-  struct schedule schedule = level->matrix.diagonal ? by_colour (level, false, NULL) : ALL_SLICES (level, mean_width (level));
+  struct schedule schedule
+      = level->matrix.diagonal ? by_colour (level, false, NULL) : ALL_SLICES (level, mean_width (level));
   schedule.cost *= 8;
   level->kernels->factor (&args, schedule);
   if (total_sum (level->context, args.sums) == 0)
     return NO_ROW;
-  const double *culprit = host_view (level->context, SCRATCH, args.sums.values, sizeof (double) * (size_t)args.sums.length);
+  const double *culprit
+      = host_view (level->context, SCRATCH, args.sums.values, sizeof (double) * (size_t)args.sums.length);
   while (*culprit == 0)
     culprit++;
   return (int32_t)*culprit - 1;
@@ -113,7 +120,8 @@ void
 combine (const struct level *level, struct combine_args *args)
 {
   args->scalars = level->context->scalars;
-  level->kernels->combine (args, ALL_AT_ONCE (level->stretches, 1, (args->count + args->probe_count) * STRETCH / LANES));
+  level->kernels->combine (args,
+                           ALL_AT_ONCE (level->stretches, 1, (args->count + args->probe_count) * STRETCH / LANES));
 }
 
 static struct sums

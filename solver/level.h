@@ -20,7 +20,8 @@ void level_allocate (struct level *level, enum gcnsolve_preconditioner precondit
 int32_t level_factor (const struct level *level, const struct bsr *source);
 
 #define ALL_SLICES(level, blocks_per_row)                                                                              \
-  ALL_AT_ONCE ((level)->layout.slices, (level)->matrix.block, (blocks_per_row) * (level)->matrix.block * (level)->matrix.block)
+  ALL_AT_ONCE ((level)->layout.slices, (level)->matrix.block,                                                          \
+               (blocks_per_row) * (level)->matrix.block * (level)->matrix.block)
 /* With a RELAY to fill in, for a kernel in which a row needs only the earlier rows that its columns name.  */
 struct schedule by_colour (const struct level *level, bool backward, struct relay *relay);
 int32_t mean_width (const struct level *level);
@@ -36,7 +37,8 @@ struct sums divide_by_pivots (const struct level *level, const void *in, void *o
 
 /* The arguments for OUT = A X, and for OUT = X + A Y.  */
 #define SCALED(out_, a, x) (&(struct combine_args){ .out = (out_), .count = 1, .weights = { a }, .terms = { x } })
-#define UPDATE(out_, x, a, y) (&(struct combine_args){ .out = (out_), .count = 2, .weights = { 1, a }, .terms = { x, y } })
+#define UPDATE(out_, x, a, y)                                                                                          \
+  (&(struct combine_args){ .out = (out_), .count = 2, .weights = { 1, a }, .terms = { x, y } })
 
 /* Run the kernel of that name: without its sums; keeping them as the scalars from FIRST on; or waiting for them, to
    return the result's norm and store its PRODUCTS with the probes.  */

@@ -2,6 +2,8 @@
 
 #include "solver/aggregate.h"
 
+#include <math.h>
+
 enum
 {
   MOST_UNKNOWNS_TO_INVERT = 256
@@ -78,7 +80,41 @@ add_grid (struct multigrid *mg, const struct matrix *m, const int32_t *order)
   return true;
 }
 
-/* The shift lets a matrix whose null space is the constants, such as a pressure equation's, be inverted.  */
+static bool
+annihilates_constants (const struct bsr *m)
+{
+  for (int32_t row = 0; row < m->rows * m->block; row++)
+    {
+      double sum = 0, size = 0;
+      EACH_ENTRY (m, row / m->block, k)
+        for (int32_t q = 0; q < m->block; q++)
+          {
+            const double value = element_of (m, row / m->block, k, row % m->block, q);
+            sum += value;
+            size += fabs (value);
+          }
+      if (fabs (sum) > 1e-11 * size)
+        return false;
+    }
+  return true;
+}
+
+/* Of each of the N lines of a square matrix, which start at steps of ACROSS and run at steps of ALONG.  */
+static void
+remove_means (double *matrix, int32_t n, int32_t across, int32_t along)
+{
+  for (double *line = matrix; line < matrix + n * across; line += across)
+    {
+      double sum = 0;
+      for (int32_t i = 0; i < n; i++)
+        sum += line[i * along];
+      for (int32_t i = 0; i < n; i++)
+        line[i * along] -= sum / n;
+    }
+}
+
+/* The shift lets a matrix whose null space is the constants, such as a pressure equation's, be inverted.  The
+   constants then come out of the inverse, where they would magnify rounding errors by the shift's reciprocal.  */
 static void
 invert_coarsest (struct multigrid *mg)
 {
@@ -88,12 +124,17 @@ invert_coarsest (struct multigrid *mg)
   const size_t real_size = grid->level.kernels->real_size;
   const int32_t b = m.block, n = m.rows * b, size = dense_size (grid);
   double *columns = HOST_ARRAY (context, SCRATCH, double, n *n);
-  if (direct_factor (context, &mg->coarsest, &m, real_size == sizeof (float) ? 1e-4 : 1e-10) == NO_ROW)
+  const bool floats = annihilates_constants (&m);
+  if (direct_factor (context, &mg->coarsest, &m, real_size == sizeof (float) || floats ? 1e-4 : 1e-10) == NO_ROW)
     {
       for (int32_t i = 0; i < n; i++)
         columns[i * n + i] = 1;
       direct_solve (&mg->coarsest, columns, n);
     }
+  if (floats)
+    remove_means (columns, n, n, 1);
+  if (floats && mg->is_symmetric)
+    remove_means (columns, n, 1, n);
   void *inverse = host_allocate (context, SCRATCH, real_size * (size_t)(size * size));
   int32_t place[MOST_UNKNOWNS_TO_INVERT];
   for (int32_t i = 0; i < n; i++)

@@ -103,9 +103,10 @@ factor (struct gcnsolve *solver, struct recipe recipe)
     }
   const int32_t row = system_factor (&solver->system, m);
   if (row != NO_ROW)
-    set_status (context, GCNSOLVE_NOT_CONVERGED,
-             "not converged: %s needs the diagonal block at row %d, which is singular; leave the method to the solver",
-             gcnsolve_preconditioner_names[recipe.preconditioner], row * m->host.block + solver->input.base);
+    set_status (
+        context, GCNSOLVE_NOT_CONVERGED,
+        "not converged: %s needs the diagonal block at row %d, which is singular; leave the method to the solver",
+        gcnsolve_preconditioner_names[recipe.preconditioner], row * m->host.block + solver->input.base);
   return row == NO_ROW;
 }
 
@@ -222,7 +223,7 @@ explain_failure (struct gcnsolve *solver, const struct problem *problem)
   else if (solver->options.method || solver->options.preconditioner)
     cause = "the chosen method makes no more progress; by default the solver tries others";
   set_status (context, GCNSOLVE_NOT_CONVERGED, "not converged: the relative residual is %.2e after %d iterations; %s",
-           result->residual, result->iterations, cause);
+              result->residual, result->iterations, cause);
 }
 
 void

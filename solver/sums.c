@@ -33,7 +33,8 @@ keep_totals (struct context *context, struct sums sums, int32_t count, int32_t f
     {
       args.in = args.out;
       args.out.length = (int32_t)divide_up (args.in.length, TOTAL_WIDTH);
-      args.out.values = args.out.length > 1 ? args.in.values + (int64_t)args.in.length * count : context->scalars + first;
+      args.out.values
+          = args.out.length > 1 ? args.in.values + (int64_t)args.in.length * count : context->scalars + first;
       context->module->total (&args, ALL_AT_ONCE (args.out.length * count, 1, TOTAL_WIDTH / LANES));
     }
   while (args.out.length > 1);

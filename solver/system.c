@@ -28,11 +28,13 @@ system_analyse (struct context *context, struct system *system, const struct mat
   level->context = context;
   level->kernels = recipe.precision == GCNSOLVE_SINGLE ? module->in_single : module->in_double;
 
+  const struct extent extent
+      = { item_count (&m->host), m->host.block, (int32_t)divide_up (block_count (&m->host), m->host.rows) };
   const int32_t *order = order_rows (context, &m->host);
   level_analyse (level, &m->host, order,
                  is_multigrid                                     ? smoother_colouring (is_symmetric)
                  : recipe.preconditioner == GCNSOLVE_BLOCK_JACOBI ? ONE_COLOUR
-                                                                  : module->choose_colours (item_count (&m->host)));
+                                                                  : module->choose_colours (extent));
   release_memory (context, SCRATCH);
   const int64_t harmless_padding = 1 << 20;
   if (!insists && level->layout.tiles * LANES > 8 * block_count (&m->host) + harmless_padding)

@@ -144,7 +144,8 @@ parse_request (int argc, char **argv)
     .doc
     = "Solve the sparse system A x = b on an AMD GPU, or on host threads if there is none.\v"
       "MATRIX is a Matrix Market file (plain, compressed, a SuiteSparse .tar.gz, or - for standard input), or one of "
-      "the generated problems poisson:N, euler:N[:CFL] and tetra:N[:CFL] on N x N x N cells.  Run it through gcn-run to use the software "
+      "the generated problems poisson:N, euler:N[:CFL] and tetra:N[:CFL] on N x N x N cells.  Run it through gcn-run "
+      "to use the software "
       "device.\n\nExit status: 0 converged, 1 not converged, 2 bad input or usage.",
   };
   struct request request = { .options.rtol = 1e-8 };

@@ -1,4 +1,5 @@
-/* cusparse-factors.h - A matrix with its incomplete factors, through cuSPARSE: block ILU(0), or IC(0) if it is scalar.  */
+/* cusparse-factors.h - A matrix with its incomplete factors, through cuSPARSE: block ILU(0), or IC(0) if it is scalar.
+ */
 #pragma once
 #include "bench/solver/problem.h"
 
@@ -98,10 +99,13 @@ upload_matrix (struct factors *f, const struct sparse *a, const char *variant)
   static const char *const scalar_variants[] = { "transposing", "stored", NULL };
   const unsigned choice = find_name (variant, a->block_size > 1 ? block_variants : scalar_variants);
   const bool by_columns = a->block_size > 1 && choice % 2;
-  *f = (struct factors){ .rows = a->rows, .entries = (int)a->offsets[a->rows], .block = a->block_size,
+  *f = (struct factors){ .rows = a->rows,
+                         .entries = (int)a->offsets[a->rows],
+                         .block = a->block_size,
                          .values_size = values_bytes (a),
                          .direction = by_columns ? CUSPARSE_DIRECTION_COLUMN : CUSPARSE_DIRECTION_ROW,
-                         .policy = a->block_size == 1 || choice >= 2 ? CUSPARSE_SOLVE_POLICY_USE_LEVEL : CUSPARSE_SOLVE_POLICY_NO_LEVEL,
+                         .policy = a->block_size == 1 || choice >= 2 ? CUSPARSE_SOLVE_POLICY_USE_LEVEL
+                                                                     : CUSPARSE_SOLVE_POLICY_NO_LEVEL,
                          .stores_transpose = choice == 1 };
   int *offsets = calloc ((size_t)a->rows + 1, sizeof *offsets);
   if (!offsets || f->entries != a->offsets[a->rows])
@@ -123,16 +127,19 @@ upload_matrix (struct factors *f, const struct sparse *a, const char *variant)
 
 /* Runs of arguments that many calls share.  */
 #define BLOCKS(f, description, values) (description), (values), (f)->offsets, (f)->columns, (f)->block
-#define BLOCK_ILU(f) (f)->handle, (f)->direction, (f)->rows, (f)->entries, BLOCKS (f, (f)->general, (f)->factors), (f)->ilu
+#define BLOCK_ILU(f)                                                                                                   \
+  (f)->handle, (f)->direction, (f)->rows, (f)->entries, BLOCKS (f, (f)->general, (f)->factors), (f)->ilu
 #define BLOCK_SOLVE(f) (f)->handle, (f)->direction, PLAIN, (f)->rows, (f)->entries
 #define TRIANGLE(f, i) BLOCKS (f, (f)->block_triangles[i], (f)->factors), (f)->block_solves[i]
-#define CHOLESKY(f) (f)->handle, (f)->rows, (f)->entries, (f)->general, (f)->factors, (f)->offsets, (f)->columns, (f)->cholesky
-#define PRODUCT(f) (f)->handle, PLAIN, &one, (f)->matrix, (f)->in, &zero, (f)->out, CUDA_R_64F, CUSPARSE_SPMV_ALG_DEFAULT
-#define SOLVE(f, i) \
-  (f)->handle, (i) && !(f)->stores_transpose ? CUSPARSE_OPERATION_TRANSPOSE : PLAIN, &one, (f)->triangles[i], (f)->in, (f)->out, \
-      CUDA_R_64F, CUSPARSE_SPSV_ALG_DEFAULT, (f)->solves[i]
-#define TRANSPOSE(f) \
-  (f)->handle, (f)->rows, (f)->rows, (f)->entries, (f)->factors, (f)->offsets, (f)->columns, (f)->transposed, \
+#define CHOLESKY(f)                                                                                                    \
+  (f)->handle, (f)->rows, (f)->entries, (f)->general, (f)->factors, (f)->offsets, (f)->columns, (f)->cholesky
+#define PRODUCT(f)                                                                                                     \
+  (f)->handle, PLAIN, &one, (f)->matrix, (f)->in, &zero, (f)->out, CUDA_R_64F, CUSPARSE_SPMV_ALG_DEFAULT
+#define SOLVE(f, i)                                                                                                    \
+  (f)->handle, (i) && !(f)->stores_transpose ? CUSPARSE_OPERATION_TRANSPOSE : PLAIN, &one, (f)->triangles[i], (f)->in, \
+      (f)->out, CUDA_R_64F, CUSPARSE_SPSV_ALG_DEFAULT, (f)->solves[i]
+#define TRANSPOSE(f)                                                                                                   \
+  (f)->handle, (f)->rows, (f)->rows, (f)->entries, (f)->factors, (f)->offsets, (f)->columns, (f)->transposed,          \
       (f)->transposed_offsets, (f)->transposed_columns, CUDA_R_64F, CUSPARSE_ACTION_NUMERIC, CUSPARSE_INDEX_BASE_ZERO, \
       CUSPARSE_CSR2CSC_ALG1
 
@@ -158,12 +165,11 @@ analyse_blocks (struct factors *f)
 }
 
 static inline cusparseSpMatDescr_t
-describe_scalar (const struct factors *f, double *values, cusparseFillMode_t fill)
+describe_scalar (const struct factors *f, double *values)
 {
   cusparseSpMatDescr_t matrix;
   REQUIRE (cusparseCreateCsr (&matrix, f->rows, f->rows, f->entries, f->offsets, f->columns, values, CUSPARSE_INDEX_32I,
                               CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F));
-  REQUIRE (cusparseSpMatSetAttribute (matrix, CUSPARSE_SPMAT_FILL_MODE, &fill, sizeof fill));
   return matrix;
 }
 
@@ -179,7 +185,7 @@ analyse_scalar (struct factors *f, double *in, double *out)
   REQUIRE (cusparseDcsric02_analysis (CHOLESKY (f), f->policy, f->buffer));
   REQUIRE (cusparseCreateDnVec (&f->in, f->rows, in, CUDA_R_64F));
   REQUIRE (cusparseCreateDnVec (&f->out, f->rows, out, CUDA_R_64F));
-  f->matrix = describe_scalar (f, f->values, CUSPARSE_FILL_MODE_LOWER);
+  f->matrix = describe_scalar (f, f->values);
   REQUIRE (cusparseSpMV_bufferSize (PRODUCT (f), &size));
   f->product_buffer = on_device (f, NULL, size);
   REQUIRE (cusparseSpMV_preprocess (PRODUCT (f), f->product_buffer));
@@ -195,8 +201,9 @@ analyse_scalar (struct factors *f, double *in, double *out)
     }
   for (int i = 0; i < 2; i++)
     {
-      f->triangles[i] = describe_scalar (f, i ? f->transposed : f->factors,
-                                         i && f->stores_transpose ? CUSPARSE_FILL_MODE_UPPER : CUSPARSE_FILL_MODE_LOWER);
+      cusparseFillMode_t fill = i && f->stores_transpose ? CUSPARSE_FILL_MODE_UPPER : CUSPARSE_FILL_MODE_LOWER;
+      f->triangles[i] = describe_scalar (f, i ? f->transposed : f->factors);
+      REQUIRE (cusparseSpMatSetAttribute (f->triangles[i], CUSPARSE_SPMAT_FILL_MODE, &fill, sizeof fill));
       REQUIRE (cusparseSpSV_createDescr (&f->solves[i]));
       REQUIRE (cusparseSpSV_bufferSize (SOLVE (f, i), &size));
       REQUIRE (cusparseSpSV_analysis (SOLVE (f, i), on_device (f, NULL, size)));
@@ -223,7 +230,8 @@ factorise (const struct factors *f)
   if (f->stores_transpose)
     REQUIRE (cusparseCsr2cscEx2 (TRANSPOSE (f), f->transposing_buffer));
   for (int i = 0; i < 2; i++)
-    REQUIRE (cusparseSpSV_updateMatrix (f->handle, f->solves[i], i ? f->transposed : f->factors, CUSPARSE_SPSV_UPDATE_GENERAL));
+    REQUIRE (cusparseSpSV_updateMatrix (f->handle, f->solves[i], i ? f->transposed : f->factors,
+                                        CUSPARSE_SPSV_UPDATE_GENERAL));
 }
 
 static inline void
@@ -249,7 +257,8 @@ precondition (const struct factors *f, double *in, double *between, double *out)
   double *const vectors[] = { in, between, out };
   for (int i = 0; i < 2; i++)
     if (f->block > 1)
-      REQUIRE (cusparseDbsrsv2_solve (BLOCK_SOLVE (f), &one, TRIANGLE (f, i), vectors[i], vectors[i + 1], f->policy, f->buffer));
+      REQUIRE (cusparseDbsrsv2_solve (BLOCK_SOLVE (f), &one, TRIANGLE (f, i), vectors[i], vectors[i + 1], f->policy,
+                                      f->buffer));
     else
       {
         set_vectors (f, vectors[i], vectors[i + 1]);

@@ -16,8 +16,9 @@ main (int argc, char **argv)
   if (argc != 5)
     errx (2, "usage: ours PROBLEM ROUNDS API METHOD");
   struct problem p = make_problem (argv[1]);
-  const struct gcnsolve_matrix matrix = { GCNSOLVE_BSR_ROW_MAJOR, p.a.rows, p.a.block_size, .offsets64 = p.a.offsets,
-                                          .columns = p.a.indices, .values = p.a.values };
+  const struct gcnsolve_matrix matrix
+      = { GCNSOLVE_BSR_ROW_MAJOR, p.a.rows, p.a.block_size, .offsets64 = p.a.offsets, .columns = p.a.indices,
+          .values = p.a.values };
   const struct gcnsolve_options options
       = { .api = find_name (argv[3], gcnsolve_api_names), .method = find_name (argv[4], gcnsolve_method_names) };
   double seconds = INFINITY;
@@ -31,7 +32,8 @@ main (int argc, char **argv)
       seconds = fmin (seconds, omp_get_wtime () - start);
     }
   getrusage (RUSAGE_SELF, &usage);
-  printf ("%f %d %.2e %.2f\n", seconds, result.iterations, true_residual (&p), 1024.0 * (double)usage.ru_maxrss / matrix_bytes (&p.a));
+  printf ("%f %d %.2e %.2f\n", seconds, result.iterations, true_residual (&p),
+          1024.0 * (double)usage.ru_maxrss / matrix_bytes (&p.a));
   free_problem (&p);
   return 0;
 }

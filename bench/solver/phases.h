@@ -36,8 +36,9 @@ print_phases (const char *name, const struct phases *best, const struct problem 
 {
   const double blocks = (double)(p->a.offsets[p->a.rows] - p->a.rows);
   const double sweep_bytes = blocks * (8 * p->a.block_size * p->a.block_size + 4) + 24.0 * (double)p->unknowns;
-  printf ("solve %s %f %f %f %d %.2e %.2f %lld %.0f\n", name, best->analysis, best->setup, best->solve, best->iterations,
-          true_residual (p), memory / matrix_bytes (&p->a), (long long)p->unknowns, sweep_bytes * best->iterations / best->solve / 1e9);
+  printf ("solve %s %f %f %f %d %.2e %.2f %lld %.0f\n", name, best->analysis, best->setup, best->solve,
+          best->iterations, true_residual (p), memory / matrix_bytes (&p->a), (long long)p->unknowns,
+          sweep_bytes * best->iterations / best->solve / 1e9);
   fflush (stdout);
 }
 

@@ -70,8 +70,9 @@ time_solve (const struct problem *p, const struct resident *on_gpu, const char *
 {
   char method[32] = "", preconditioner[32] = "auto";
   sscanf (name, "%31[^+]+%31s", method, preconditioner);
-  const struct gcnsolve_options options = { .method = find_name (method, gcnsolve_method_names),
-                                            .preconditioner = find_name (preconditioner, gcnsolve_preconditioner_names) };
+  const struct gcnsolve_options options
+      = { .method = find_name (method, gcnsolve_method_names),
+          .preconditioner = find_name (preconditioner, gcnsolve_preconditioner_names) };
   struct gcnsolve_result result;
   struct gcnsolve *handle = create (on_gpu, options, &result);
   struct phases best = { .analysis = result.analysis_seconds };
@@ -102,9 +103,11 @@ main (int argc, char **argv)
   acc_init (acc_get_device_type ());
   struct resident on_gpu = { .free_at_start = free_memory () };
   const size_t vector_size = sizeof (double) * (size_t)p.unknowns;
-  on_gpu.matrix = (struct gcnsolve_matrix){ GCNSOLVE_BSR_ROW_MAJOR, p.a.rows, p.a.block_size, .offsets64 = p.a.offsets,
-                                            .columns = p.a.indices, .values = on_device (p.a.values, values_bytes (&p.a)),
-                                            .values_on_device = true };
+  on_gpu.matrix
+      = (struct gcnsolve_matrix){ GCNSOLVE_BSR_ROW_MAJOR,  p.a.rows,
+                                  p.a.block_size,          .offsets64 = p.a.offsets,
+                                  .columns = p.a.indices,  .values = on_device (p.a.values, values_bytes (&p.a)),
+                                  .values_on_device = true };
   on_gpu.b = on_device (p.b, vector_size);
   on_gpu.x = on_device (p.x, vector_size);
   for (int i = 2; i < argc; i++)

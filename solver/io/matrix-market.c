@@ -182,7 +182,9 @@ read_sizes (struct lines *in, enum mtx_shape shape, struct header *header, struc
     return refuse (in, "the matrix is not square: it has %" PRId64 " rows and %" PRId64 " columns", rows, columns);
   const int64_t rhs_rows = in->source->rhs_rows;
   if (rhs_rows && (rows * columns != rhs_rows || (rows != 1 && columns != 1)))
-    return refuse (in, "this is %" PRId64 " x %" PRId64 ", but the matrix needs one right-hand side of %" PRId64 " rows", rows, columns, rhs_rows);
+    return refuse (in,
+                   "this is %" PRId64 " x %" PRId64 ", but the matrix needs one right-hand side of %" PRId64 " rows",
+                   rows, columns, rhs_rows);
   if (header->format == ARRAY)
     header->entries
         = header->symmetry == GENERAL ? rows * columns : rows * (header->symmetry == SKEW ? rows - 1 : rows + 1) / 2;

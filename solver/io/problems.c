@@ -39,7 +39,8 @@ is_generated (const char *name)
 const char *
 generate_named (const char *name, struct sparse *matrix)
 {
-  static const char usage[] = "is not a problem; write poisson:N, euler:N[:CFL] or tetra:N[:CFL], with positive numbers";
+  static const char usage[]
+      = "is not a problem; write poisson:N, euler:N[:CFL] or tetra:N[:CFL], with positive numbers";
   const struct problem *problem = find_problem (name);
   if (!problem)
     return usage;

@@ -61,8 +61,7 @@ seek_block (int32_t b, const struct packed *m, int32_t s, int32_t l, int32_t pos
     *cursor = m->upper[s];
   while (*cursor < end && lanes_of (m->columns, *cursor)[l] < position)
     ++*cursor;
-  return *cursor < end && lanes_of (m->columns, *cursor)[l] == position ? tile_of (m->factors, b, *cursor) + l
-                                                                      : NULL;
+  return *cursor < end && lanes_of (m->columns, *cursor)[l] == position ? tile_of (m->factors, b, *cursor) + l : NULL;
 }
 
 /* ILU(0): A_ic += A_ij U_jc for each column c that rows i and j share.  */
@@ -84,7 +83,9 @@ eliminate_row (int32_t b, const struct packed *m, int32_t s, int64_t k, real *pi
           const int64_t slot = m->upper[j / LANES] + round;
           const int32_t c = slot < upper_end (m, j) ? m->columns[slot * LANES + j % LANES] : ghost;
           more |= c != ghost;
-          targets[l] = c == ghost ? NULL : c == position_of_lane (s, l) ? pivot + l : seek_block (b, m, s, l, c, &cursors[l]);
+          targets[l] = c == ghost                     ? NULL
+                       : c == position_of_lane (s, l) ? pivot + l
+                                                      : seek_block (b, m, s, l, c, &cursors[l]);
           sources[l] = targets[l] ? block_of (m->factors, b, slot, j) : NULL;
         }
       for (int32_t q = 0; more && q < b; q++)

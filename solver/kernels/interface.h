@@ -249,7 +249,8 @@ struct merge_args
   double *values;
 };
 
-/* Look at every STRIDE-th row, 64 of them to an item.  The sums count unsymmetric rows, and positive and other diagonal entries.  */
+/* Look at every STRIDE-th row, 64 of them to an item.  The sums count unsymmetric rows, and positive and other diagonal
+ * entries.  */
 struct sample_args
 {
   struct bsr matrix;
@@ -276,8 +277,8 @@ struct schedule
   int32_t stages;
   bool backward;
   bool is_relayed; /* The kernel keeps the order by itself.  */
-  int32_t cost;  /* Roughly how many rows of 64 numbers an item reads.  */
-  int32_t block; /* For the BLOCK_KERNELS.  */
+  int32_t cost;    /* Roughly how many rows of 64 numbers an item reads.  */
+  int32_t block;   /* For the BLOCK_KERNELS.  */
 };
 
 static inline bool
@@ -315,11 +316,17 @@ struct device_access
   bool (*download) (void *to, const void *from, size_t size);
 };
 
+struct extent
+{
+  int32_t slices, block;
+  int32_t row_length; /* The mean, rounded up.  */
+};
+
 struct module
 {
   const struct real_kernels *in_single, *in_double;
   PLAIN_KERNELS (KERNEL_MEMBER)
-  int32_t (*choose_colours) (int32_t slices);
+  int32_t (*choose_colours) (struct extent matrix);
   int32_t marks_per_item;             /* Of a relay, or 0 if it runs none.  */
   int32_t sums_per_item;              /* The parts that it leaves.  */
   const struct device_access *device; /* NULL on host threads.  */

@@ -23,13 +23,23 @@ sweep_item (int32_t b, const struct sweep_args *a, int32_t s)
   announce_slice (a->relay, s);
 }
 
+/* The Krylov methods keep their vectors' norms near 1, so these products cannot overflow.  */
+ROUTINE INLINE double
+unit_dot (int32_t count, const real *x, const real *y)
+{
+  real sum = 0;
+  EACH_SHARED (count, e)
+    sum += x[e] * y[e];
+  return sum;
+}
+
 ROUTINE INLINE void
 probe_slice (int32_t b, const real *slice, const void *probe, struct sums sums, int32_t s)
 {
   if (!probe)
     return;
-  store_sum (sums, 0, s, dot (b, slice, slice));
-  store_sum (sums, 1, s, dot (b, slice, slice_of (probe, b, s)));
+  store_sum (sums, 0, s, unit_dot (b * LANES, slice, slice));
+  store_sum (sums, 1, s, unit_dot (b * LANES, slice, slice_of (probe, b, s)));
 }
 
 ROUTINE OUTLINE void
@@ -141,16 +151,6 @@ dense_item (const struct dense_args *a, int32_t item)
   copy (1, slice_of (a->out, 1, item), sum);
 }
 
-/* The Krylov methods keep their vectors' norms near 1, so these products cannot overflow.  */
-ROUTINE INLINE double
-stretch_dot (const real *x, const real *y)
-{
-  real sum = 0;
-  EACH_SHARED (STRETCH, e)
-    sum += x[e] * y[e];
-  return sum;
-}
-
 ROUTINE INLINE real
 weight_of (const struct combine_args *a, int32_t j)
 {
@@ -162,6 +162,14 @@ weight_of (const struct combine_args *a, int32_t j)
   return __builtin_isfinite (weight) ? weight : 0;
 }
 
+/* Inlined, it would be jammed with its next call into a loop that does not vectorise.  */
+ROUTINE OUTLINE void
+add_stretch (real *restrict sum, real weight, const real *term)
+{
+  EACH_SHARED (STRETCH, e)
+    sum[e] += weight * term[e];
+}
+
 ROUTINE OUTLINE void
 combine_item (const struct combine_args *a, int32_t item)
 {
@@ -169,16 +177,12 @@ combine_item (const struct combine_args *a, int32_t item)
   real sum[STRETCH] __attribute__ ((aligned (64)));
   set_zero (STRETCH / LANES, sum);
   for (int32_t j = 0; j < a->count; j++)
-    {
-      const real weight = weight_of (a, j), *term = (const real *)a->terms[j] + first;
-      EACH_SHARED (STRETCH, e)
-        sum[e] += weight * term[e];
-    }
+    add_stretch (sum, weight_of (a, j), (const real *)a->terms[j] + first);
   if (a->out)
     copy (STRETCH / LANES, (real *)a->out + first, sum);
   if (!a->sums.values)
     return;
-  store_sum (a->sums, 0, item, stretch_dot (sum, sum));
+  store_sum (a->sums, 0, item, unit_dot (STRETCH, sum, sum));
   for (int32_t j = 0; j < a->probe_count; j++)
-    store_sum (a->sums, 1 + j, item, stretch_dot (sum, (const real *)a->probes[j] + first));
+    store_sum (a->sums, 1 + j, item, unit_dot (STRETCH, sum, (const real *)a->probes[j] + first));
 }

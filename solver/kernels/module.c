@@ -134,11 +134,11 @@ clear_item (const struct clear_args *a, int32_t item)
 
 PLAIN_KERNELS (DEFINE_LAUNCHER)
 
-const struct module gcnsolve_module = {
-  &single_kernels, &double_kernels, PLAIN_KERNELS (LAUNCHER_ENTRY) choose_colours, MARKS_PER_ITEM, SUMS_PER_ITEM,
+const struct module gcnsolve_module
+    = { &single_kernels, &double_kernels, PLAIN_KERNELS (LAUNCHER_ENTRY) choose_colours, MARKS_PER_ITEM, SUMS_PER_ITEM,
 #if defined FOR_AMDGCN || defined FOR_NVPTX
-  &device_access
+        &device_access
 #else
   NULL
 #endif
-};
+      };

@@ -28,7 +28,7 @@ count_between (const int32_t *position_of, const int32_t *columns, int32_t lengt
 }
 
 /* Make lane L padding in the tiles FIRST to END.  */
-ROUTINE INLINE void
+ROUTINE OUTLINE void
 pad (int32_t b, const struct packed *m, int32_t l, int64_t first, int64_t end)
 {
   for (int64_t k = first; k < end; k++)
@@ -45,8 +45,9 @@ pack_row (int32_t b, const struct factor_args *a, int32_t s, int32_t l, real *pi
 {
   const struct packed *m = &a->matrix;
   const int32_t own = position_of_lane (s, l), row = m->row_at[own], boundary = a->split ? own : 0;
-  for (int32_t p = 0; p < b && row == NO_ROW; p++)
-    pivot[(p * b + p) * LANES + l] = 1;
+  if (row == NO_ROW)
+    for (int32_t p = 0; p < b; p++)
+      pivot[(p * b + p) * LANES + l] = 1;
   const int64_t first = a->source.offsets[larger (row, 0)], lower = m->lower[s], upper = m->upper[s];
   const int32_t length = (int32_t)(a->source.offsets[row + 1] - first);
   const int32_t *columns = a->source.columns + first, *position_of = m->position_of - a->source.base;
@@ -69,8 +70,10 @@ pack_row (int32_t b, const struct factor_args *a, int32_t s, int32_t l, real *pi
         }
       pack_block (b, tile + l, values + (int64_t)k * steps.block, steps);
     }
-  pad (b, m, l, lower + below, m->lower[s + 1]);
-  pad (b, m, l, upper + above, m->upper[s + 1]);
+  if (lower + below < m->lower[s + 1])
+    pad (b, m, l, lower + below, m->lower[s + 1]);
+  if (upper + above < m->upper[s + 1])
+    pad (b, m, l, upper + above, m->upper[s + 1]);
 }
 
 ROUTINE INLINE void

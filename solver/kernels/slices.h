@@ -31,9 +31,9 @@ expect_slice (const void *vector, int32_t b, int32_t slice)
 }
 
 /* These work on ROWS rows of 64 numbers.  */
-#define EACH_NUMBER(rows, e) \
-  BLOCK_LOOP for (int32_t row_start = 0; row_start < (rows) * LANES; row_start += LANES) \
-  NUMBER_LOOP for (int32_t lane = 0, e = row_start; lane < OWN_LANES; lane++, e++)
+#define EACH_NUMBER(rows, e)                                                                                           \
+  BLOCK_LOOP for (int32_t row_start = 0; row_start < (rows) * LANES; row_start += LANES)                               \
+      NUMBER_LOOP for (int32_t lane = 0, e = row_start; lane < OWN_LANES; lane++, e++)
 
 ROUTINE INLINE void
 set_zero (int32_t rows, real *out)
@@ -60,13 +60,9 @@ subtract (int32_t rows, real *out, const real *left, const real *right)
 ROUTINE INLINE double
 dot (int32_t rows, const real *x, const real *y)
 {
-  double by_lane[OWN_LANES], sum = 0;
-  EACH_LANE (l)
-    by_lane[l] = 0;
+  double sum = 0;
   EACH_NUMBER (rows, e)
-    by_lane[lane] += (double)x[e] * y[e];
-  EACH_LANE (l)
-    sum += by_lane[l];
+    sum += (double)x[e] * y[e];
   return sum;
 }
 
@@ -120,7 +116,8 @@ add_tile (int32_t b, real *restrict sum, const real *tile, const real *x, bool s
 }
 
 /* The same for a thread with one lane, whose time goes into waiting for memory.  So it asks for as many tiles as its
-   registers hold, and for the columns after those, before it needs any.  It does not read the padding of a short row.  */
+   registers hold, and for the columns after those, before it needs any.  It does not read the padding of a short row.
+ */
 ROUTINE INLINE void
 add_products_of_lane (int32_t b, real *restrict sum, const real *tiles, int32_t count, const real *x,
                       const int32_t *columns, struct relay relay, int32_t ghost)
@@ -136,7 +133,7 @@ add_products_of_lane (int32_t b, real *restrict sum, const real *tiles, int32_t 
         {
           set_zero (b * b, held[g]);
           if (k == 0 ? g < count : next[g] != ghost)
-            EACH_NUMBER (b * b, e)
+            EACH_NUMBER (b *b, e)
               held[g][e] = LOAD_ONCE (tiles + (int64_t)(k + g) * b * b * LANES + e);
         }
       UNROLLED (group, g)

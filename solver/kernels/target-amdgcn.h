@@ -21,9 +21,9 @@ enum
 #endif
 
 static inline int32_t
-choose_colours (int32_t slices)
+choose_colours (struct extent matrix)
 {
-  (void)slices;
+  (void)matrix;
   return COLOURS;
 }
 
@@ -41,7 +41,7 @@ choose_colours (int32_t slices)
     const struct task *task = take_task (turn, i == 0);                                                                \
     const struct name##_args *args = (const void *)(task + 1);                                                         \
     const int32_t block __attribute__ ((unused)) = task->block;                                                        \
-    for (int32_t k = 0, item = task->first + i * task->step; k < task->run; k++, item += task->step)                                \
+    for (int32_t k = 0, item = task->first + i * task->step; k < task->run; k++, item += task->step)                   \
       call;                                                                                                            \
   }                                                                                                                    \
   static void LAUNCHER (start_##name) (const struct task *task, int32_t turn)                                          \

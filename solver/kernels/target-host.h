@@ -15,9 +15,9 @@ enum
 
 /* More colours make a stronger factorisation, but each ends in a barrier.  */
 static inline int32_t
-choose_colours (int32_t slices)
+choose_colours (struct extent matrix)
 {
-  const int32_t affordable = slices / (SLICES_PER_BARRIER * omp_get_max_threads ());
+  const int32_t affordable = matrix.slices / (SLICES_PER_BARRIER * omp_get_max_threads ());
   return affordable < 16 ? 16 : affordable > 512 ? 512 : affordable;
 }
 

@@ -9,9 +9,9 @@
 
 enum
 {
-  SLICES_PER_COLOUR = 1000,
+  SLICES_PER_COLOUR = 2800, /* For scalar rows of one entry.  */
   FEWEST_COLOURS = 8,
-  MOST_COLOURS = 64,
+  MOST_COLOURS = 48,
   ITEMS_PER_GANG = 2,
   THREADS_PER_ITEM = LANES,
   THREADS_PER_SUM = 32, /* A warp.  */
@@ -31,19 +31,21 @@ enum
 #define PREFETCH(address, size) ((void)(address), (void)(size))
 #define EACH_LANE_AND_ENTRY(l, k, lengths, longest) for (int32_t k = 0, l = 0; k < (longest); k++)
 
-/* More colours make a stronger factorisation, but one must last as long as a row takes to reach its neighbours.  */
+/* More colours make a stronger factorisation, but one must last as long as a row takes to reach its neighbours.
+   Large blocks make it last longer, and long rows make that wait longer.  */
 static inline int32_t
-choose_colours (int32_t slices)
+choose_colours (struct extent matrix)
 {
-  const int32_t affordable = slices / SLICES_PER_COLOUR + 1;
-  return affordable < FEWEST_COLOURS ? FEWEST_COLOURS : affordable > MOST_COLOURS ? MOST_COLOURS : affordable;
+  const int64_t affordable
+      = (int64_t)matrix.slices * matrix.block * matrix.block / SLICES_PER_COLOUR / matrix.row_length + 1;
+  return affordable < FEWEST_COLOURS ? FEWEST_COLOURS : affordable > MOST_COLOURS ? MOST_COLOURS : (int32_t)affordable;
 }
 
 /* It is volatile so that it stays inside the part of a region that all threads run.  */
 #define SPECIAL_REGISTER(name)                                                                                         \
   ({                                                                                                                   \
     uint32_t special;                                                                                                  \
-    __asm__ volatile ("mov.u32 %0, %%" name ";" : "=r"(special));                                                               \
+    __asm__ volatile ("mov.u32 %0, %%" name ";" : "=r"(special));                                                      \
     special;                                                                                                           \
   })
 
@@ -86,11 +88,11 @@ pool_largest (double value)
 
 /* ptxas moves ordinary loads about at will, even across a loop that waits.  It keeps these in order.  Those whose SCOPE
    is the gang may be served by its first-level cache.  */
-#define LOAD_IN_ORDER(scope, address) \
-  ({ \
-    __typeof__ (+*(address)) loaded; \
-    __asm__ volatile ("ld.relaxed." scope "%t0 %0, [%1];" : "=r"(loaded) : "r"(address)); \
-    loaded; \
+#define LOAD_IN_ORDER(scope, address)                                                                                  \
+  ({                                                                                                                   \
+    __typeof__ (+*(address)) loaded;                                                                                   \
+    __asm__ volatile ("ld.relaxed." scope "%t0 %0, [%1];" : "=r"(loaded) : "r"(address));                              \
+    loaded;                                                                                                            \
   })
 #define LOAD_ONCE(address) LOAD_IN_ORDER ("gpu", address)
 /* No line in the cache is stale: it holds rows of one warp only, which no other reads before their mark is set.  */
@@ -110,17 +112,20 @@ announce_slice (struct relay relay, int32_t slice)
     return;
   __asm__ volatile ("bar.warp.sync -1;" : : : "memory");
   if (first_lane () % THREADS_PER_SUM == 0)
-    __asm__ volatile ("st.release.gpu.u32 [%0], %1;" : : "r"(relay.marks + slice * MARKS_PER_ITEM + first_lane () / THREADS_PER_SUM), "r"(relay.mark) : "memory");
+    __asm__ volatile ("st.release.gpu.u32 [%0], %1;"
+                      :
+                      : "r"(relay.marks + slice * MARKS_PER_ITEM + first_lane () / THREADS_PER_SUM), "r"(relay.mark)
+                      : "memory");
 }
 
 /* The turn is the parity of the number of gangs.  */
 #define DEFINE_START(name, suffix, call)                                                                               \
-  ROUTINE INLINE void LAUNCHER (run_##name##suffix) (void)          \
+  ROUTINE INLINE void LAUNCHER (run_##name##suffix) (void)                                                             \
   {                                                                                                                    \
     const int32_t i = (int32_t)(SPECIAL_REGISTER ("ctaid.x") * ITEMS_PER_GANG + SPECIAL_REGISTER ("tid.x") / LANES);   \
     const struct task *task = take_task ((int32_t)(SPECIAL_REGISTER ("nctaid.x") % 2), i == 0);                        \
     const struct name##_args *args = (const void *)(task + 1);                                                         \
-    const int32_t item = task->first + i * task->step;                                                                              \
+    const int32_t item = task->first + i * task->step;                                                                 \
     if (i < task->count)                                                                                               \
       call;                                                                                                            \
   }                                                                                                                    \
@@ -140,7 +145,8 @@ announce_slice (struct relay relay, int32_t slice)
     enqueue (LAUNCHER (start_##name), args, sizeof *args, schedule, false);                                            \
   }
 
-#define BLOCK_SIZES(X, name) X (name, 1) X (name, 2) X (name, 3) X (name, 4) X (name, 5) X (name, 6) X (name, 7) X (name, 8)
+#define BLOCK_SIZES(X, name)                                                                                           \
+  X (name, 1) X (name, 2) X (name, 3) X (name, 4) X (name, 5) X (name, 6) X (name, 7) X (name, 8)
 #define DEFINE_BLOCK_START(name, b) DEFINE_START (name, b, name##_item (b, args, item))
 #define START_ENTRY(name, b) [b] = LAUNCHER (start_##name##b),
 #define DEFINE_BLOCK_LAUNCHER(name)                                                                                    \

@@ -213,6 +213,11 @@ test_updates (void)
 
       CHECK (gcnsolve_set_tolerance (handle, 1e-13, 0, NULL) == GCNSOLVE_OK);
       CHECK (gcnsolve_apply (handle, b, x, NULL) == GCNSOLVE_OK && relative_residual (&a, b, x) < 1.1e-13);
+
+      /* A tolerance below rounding level does not set off the other methods.  */
+      CHECK (gcnsolve_set_tolerance (handle, 1e-20, 0, NULL) == GCNSOLVE_OK);
+      CHECK (gcnsolve_apply (handle, b, x, &result) == GCNSOLVE_NOT_CONVERGED && result.attempts == 1);
+      CHECK (strstr (result.message, "too tight") && relative_residual (&a, b, x) < 1e-14);
       gcnsolve_destroy (handle);
       free (b);
       free (x);
