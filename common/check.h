@@ -114,8 +114,8 @@ struct gcn_check_hooks
 
   _Atomic bool suspended; /* Kernels may overlap, and nothing is checked.  */
   uint64_t clock;
-  uint64_t oldest_unordered; /* Work with an earlier stamp is known to precede the directive in hand.  */
-  bool queued;               /* The directive is on an async queue, or has nowait.  */
+  _Atomic uint64_t oldest_unordered; /* Work with an earlier stamp is known to precede the directive in hand.  */
+  bool queued;                       /* The directive is on an async queue, or has nowait.  */
   bool (*unordered) (uint64_t stamp);
 
   /* TABLE is the host's view of the kernel's array of arguments, which is at ADDRESS.  */

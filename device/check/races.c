@@ -42,7 +42,8 @@ void
 races_start_run (void)
 {
   kernel_start = (union gcn_access){ .stamp = ++shim->clock };
-  oldest_unordered = shim->oldest_unordered ? (union gcn_access){ .stamp = shim->oldest_unordered } : kernel_start;
+  const uint64_t stamp = shim->oldest_unordered;
+  oldest_unordered = stamp ? (union gcn_access){ .stamp = stamp } : kernel_start;
   team_count = written_count = 0;
 }
 

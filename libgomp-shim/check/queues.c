@@ -41,11 +41,12 @@ follow (unsigned later, unsigned earlier)
 static void
 find_oldest_unordered (void)
 {
-  HOOKS.oldest_unordered = 0;
+  uint64_t oldest = 0;
   const uint64_t *known = seen[row_of (current.async)];
   for (unsigned queue = 0; pending_count && queue < QUEUES; queue++)
-    if (known[queue] < seen[queue][queue] && (!HOOKS.oldest_unordered || known[queue] < HOOKS.oldest_unordered))
-      HOOKS.oldest_unordered = MAX (known[queue] + 1, pending[0].first);
+    if (known[queue] < seen[queue][queue] && (!oldest || known[queue] < oldest))
+      oldest = MAX (known[queue] + 1, pending[0].first);
+  HOOKS.oldest_unordered = oldest;
 }
 
 void
