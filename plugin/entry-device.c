@@ -236,6 +236,8 @@ GOMP_OFFLOAD_load_image (int number, unsigned version, const void *descriptor, s
   const int count = gcn_image_load (device, &request, &err);
   if (count < 0)
     gcn_report (&err);
+  /* Every entry point reads this.  libgomp's lock publishes the image too, but ThreadSanitizer cannot see that.  */
+  device->open = true;
   return gcn_end_on_return () ? count : -1;
 }
 
