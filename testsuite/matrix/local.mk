@@ -21,7 +21,7 @@ MATRIX_TESTS = offload plugin faults check matrix/libgomp.exp matrix/mixed.exp u
 MATRIX_ARCHS = gfx90a gfx900 gfx908 gfx1030 gfx1100
 matrix_results = $(abs_builddir)/testsuite/results-matrix
 native_build = debian13-build
-CLEAN_DIRS += $(matrix_results) $(native_build) libgomp-13
+CLEAN_DIRS += testsuite/results-matrix $(native_build) libgomp-13
 
 enter = $(abs_top_srcdir)/testsuite/matrix/enter
 in_gcc_14 = $(enter) $(ROOTS)/gcc-14
