@@ -156,7 +156,7 @@ queued_regions_wait_for_memory (void)
       {
         const size_t size = i < 190 ? 4 * MEBIBYTE : 100 * MEBIBYTE - i;
 #pragma acc serial create(array[0 : size]) async(1)
-        count += array[size - 1] = ON_DEVICE;
+        count += array[0] = ON_DEVICE; /* Not SIZE, which libgomp 14 would upload only when the turn has come.  */
 #pragma acc update self(count) async(1)
       }
 #pragma acc wait
