@@ -46,6 +46,7 @@ static const struct scenario
   { "other-pmat", precondition_with_other_matrix, FLOW (MATAIJ, 1, .is_wide = true), "", shared },
   { "shell-amat", multiply_by_shell, FLOW (MATAIJ, 1), "", "applications [1-9][0-9]*, products 0" },
   { "null-space", solve_floating, { MATAIJ, 1, .is_floating = true }, "-ksp_type cg", whole },
+  { "null-space-parts", solve_floating, { MATAIJ, 1, .is_floating = true }, PARTS, shared },
   { "penalties", solve_with_penalties, LAPLACE, "-ksp_initial_guess_nonzero", whole },
   { "saddle-point", solve_saddle_point, LAPLACE, "", whole },
   { "many", solve_many, FLOW (MATAIJ, 1), "", whole },
