@@ -14,7 +14,7 @@ static const struct
 } limits[] = {
   [PLAN_WARM] = { 512, 4000, 4 },
   [PLAN_UNCOMPILED] = { 512, 300, 4 },
-  [PLAN_SCALAR] = { 1536, 40000, PLAN_MAX_NEST_DEPTH },
+  [PLAN_SCALAR] = { 1024, 30000, PLAN_MAX_NEST_DEPTH },
   [PLAN_LOOKAHEAD] = { PLAN_MAX_STEPS, 400, PLAN_MAX_NEST_DEPTH },
 };
 

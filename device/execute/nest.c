@@ -140,7 +140,8 @@ revise (struct wave *wave, struct code *code, struct nest_experience *experience
   struct executor *executor = wave->executor;
   struct tier *tier = executor->processor->tier;
   const bool eager = executor->processor->engine == TIER_NESTS;
-  const bool departs = experience->departures >= (eager ? 1 : (uint32_t)FIRST_REVISION << 2 * experience->revisions);
+  const bool departs = experience->departures >= (eager ? FIRST_REVISION / 8U : FIRST_REVISION)
+                                                     << 2 * experience->revisions;
   const bool widens = count >= MIN_LANES && (eager || experience->time > WORTH_WIDENING);
   if (departs)
     {

@@ -144,8 +144,8 @@ jit_compile (struct jit_client *client, const struct ir_region *region, struct j
   uint32_t size;
   uint8_t *bytes = jit_store_load (&client->store, region, &size);
   for (uint32_t effort = JIT_OPTIMISED; !bytes && effort < JIT_EFFORTS; effort++)
-    /* What stopped the optimiser may be gone by the next run.  */
-    if ((bytes = ask_compiler (client, effort, region, &size, err)) && effort == JIT_OPTIMISED)
+    /* What stopped the optimiser may be gone by the next run.  A nest is not worth trying again.  */
+    if ((bytes = ask_compiler (client, effort, region, &size, err)) && (effort == JIT_OPTIMISED || region->lanes))
       jit_store_save (&client->store, region, bytes, size);
   const bool ok = bytes && make_executable (region, bytes, size, code, err);
   free (bytes);
