@@ -60,8 +60,10 @@ CLEAN_DIRS += solver/objects .libs/$(PACKAGE)
 # Sums and division vectorise only if they may be rearranged.  -ffast-math would also hide NaNs.
 KERNEL_CFLAGS = -std=gnu11 -D_GNU_SOURCE -O3 -fPIC -fvisibility=hidden -fno-tree-loop-distribute-patterns \
   -fassociative-math -freciprocal-math -fno-signed-zeros -fno-trapping-math $(WARNING_CFLAGS)
-kernel_cc_acc = $(OFFLOAD_CC) -fopenacc -foffload=amdgcn-amdhsa -DFOR_AMDGCN
-kernel_cc_omp = $(OFFLOAD_CC) -fopenmp -foffload=amdgcn-amdhsa -DFOR_AMDGCN
+# When it follows jumps, GCC 12's CSE takes a vector comparison for true in all lanes once it is true in any.
+AMDGCN_KERNEL_FLAGS = -foffload=amdgcn-amdhsa -DFOR_AMDGCN -fno-cse-follow-jumps
+kernel_cc_acc = $(OFFLOAD_CC) -fopenacc $(AMDGCN_KERNEL_FLAGS)
+kernel_cc_omp = $(OFFLOAD_CC) -fopenmp $(AMDGCN_KERNEL_FLAGS)
 kernel_cc_nvptx = $(NVPTX_CC) -fopenacc -foffload=nvptx-none -DFOR_NVPTX
 kernel_cc_generic = $(CC) $(CFLAGS) $(HOST_OPENMP)
 kernel_cc_avx2 = $(kernel_cc_generic) -mavx2 -mfma

@@ -29,7 +29,7 @@ row_length (const struct bsr *m, int32_t row)
 static inline int32_t
 column_of (const struct bsr *m, int64_t entry)
 {
-  return m->columns[entry] - m->base;
+  return (int32_t)((uint32_t)m->columns[entry] - (uint32_t)m->base); /* It may not have been checked yet.  */
 }
 
 static inline double

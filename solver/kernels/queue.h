@@ -53,11 +53,9 @@ current_task (int32_t turn)
   return (const void *)(device_queue.words + device_queue.cursors[turn]);
 }
 
-ROUTINE INLINE const struct task *
-take_task (int32_t turn, bool is_first)
+/* One item of each task does this.  */
+ROUTINE INLINE void
+pass_turn (int32_t turn)
 {
-  const struct task *task = current_task (turn);
-  if (is_first)
-    device_queue.cursors[1 - turn] = task->next;
-  return task;
+  device_queue.cursors[1 - turn] = current_task (turn)->next;
 }

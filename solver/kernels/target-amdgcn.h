@@ -14,10 +14,11 @@ enum
 };
 
 #ifdef _OPENACC
-#define DEVICE_LOOP PRAGMA (acc parallel loop gang worker num_gangs (groups) num_workers (waves) async (ASYNC_QUEUE))
+#define DEVICE_REGION PRAGMA (acc parallel num_gangs (groups) num_workers (waves) async (ASYNC_QUEUE))
+#define DEVICE_LOOP PRAGMA (acc loop gang worker)
 #else
-#define DEVICE_LOOP                                                                                                    \
-  PRAGMA (omp target teams distribute parallel for device (current_device) num_teams (groups) thread_limit (waves))
+#define DEVICE_REGION PRAGMA (omp target teams device (current_device) num_teams (groups) thread_limit (waves))
+#define DEVICE_LOOP PRAGMA (omp distribute parallel for)
 #endif
 
 static inline int32_t
@@ -27,31 +28,32 @@ choose_colours (struct extent matrix)
   return COLOURS;
 }
 
-#define REGION(name, turn)                                                                                             \
-  {                                                                                                                    \
-    DEVICE_LOOP                                                                                                        \
-    for (int32_t i = 0; i < current_task (turn)->count; i++)                                                           \
-      LAUNCHER (run_##name) (turn, i);                                                                                 \
+#define REGION(name, call, turn)                                                                                       \
+  { DEVICE_REGION{ const struct task *own = current_task (turn);                                                       \
+  const struct name##_args *args = (const void *)(own + 1);                                                            \
+  const int32_t first = own->first, step = own->step, count = own->count, run = own->run;                              \
+  const int32_t block __attribute__ ((unused)) = own->block;                                                           \
+  DEVICE_LOOP                                                                                                          \
+  for (int32_t i = 0; i < count; i++)                                                                                  \
+    {                                                                                                                  \
+      if (i == 0)                                                                                                      \
+        pass_turn (turn);                                                                                              \
+      for (int32_t k = 0, item = first + i * step; k < run; k++, item += step)                                         \
+        call;                                                                                                          \
+    }                                                                                                                  \
+  }                                                                                                                    \
   }
 
 /* There is a region for either turn.  */
 #define DEFINE_LAUNCHER_OF(name, call)                                                                                 \
-  ROUTINE OUTLINE void LAUNCHER (run_##name) (int32_t turn, int32_t i)                                                 \
-  {                                                                                                                    \
-    const struct task *task = take_task (turn, i == 0);                                                                \
-    const struct name##_args *args = (const void *)(task + 1);                                                         \
-    const int32_t block __attribute__ ((unused)) = task->block;                                                        \
-    for (int32_t k = 0, item = task->first + i * task->step; k < task->run; k++, item += task->step)                   \
-      call;                                                                                                            \
-  }                                                                                                                    \
   static void LAUNCHER (start_##name) (const struct task *task, int32_t turn)                                          \
   {                                                                                                                    \
     const int32_t needed = task->count / WAVES_PER_GROUP + 1, groups = needed > MOST_GROUPS_TO_ASK ? 0 : needed;       \
     const int32_t waves = task->count > 1 ? WAVES_PER_GROUP : 1;                                                       \
     if (turn)                                                                                                          \
-      REGION (name, 1)                                                                                                 \
+      REGION (name, call, 1)                                                                                           \
     else                                                                                                               \
-      REGION (name, 0)                                                                                                 \
+      REGION (name, call, 0)                                                                                           \
   }                                                                                                                    \
   static void LAUNCHER (name) (const struct name##_args *args, struct schedule schedule)                               \
   {                                                                                                                    \

@@ -123,7 +123,10 @@ announce_slice (struct relay relay, int32_t slice)
   ROUTINE INLINE void LAUNCHER (run_##name##suffix) (void)                                                             \
   {                                                                                                                    \
     const int32_t i = (int32_t)(SPECIAL_REGISTER ("ctaid.x") * ITEMS_PER_GANG + SPECIAL_REGISTER ("tid.x") / LANES);   \
-    const struct task *task = take_task ((int32_t)(SPECIAL_REGISTER ("nctaid.x") % 2), i == 0);                        \
+    const int32_t turn = (int32_t)(SPECIAL_REGISTER ("nctaid.x") % 2);                                                 \
+    const struct task *task = current_task (turn);                                                                     \
+    if (i == 0)                                                                                                        \
+      pass_turn (turn);                                                                                                \
     const struct name##_args *args = (const void *)(task + 1);                                                         \
     const int32_t item = task->first + i * task->step;                                                                 \
     if (i < task->count)                                                                                               \
