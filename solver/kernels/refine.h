@@ -93,18 +93,17 @@ residual_item (int32_t b, const struct residual_args *a, int32_t item)
        pass++)
     {
       double sum[MAX_BLOCK * LANES];
-      EACH_IN_BLOCK (0, piece_height (b), p)
-        if (a->b)
-          EACH_LANE (l)
-            (sum + p * LANES)[l] = (a->b + (int64_t)item * LANES * b + p)[at.given[l]];
-        else
-          EACH_LANE (l)
-            (sum + p * LANES)[l] = 0;
+      EACH_NUMBER (piece_height (b), e)
+        sum[e] = 0;
       if (a->x)
         WITH_BLOCK_SIZE (b, subtract_rows, sum, &a->matrix, &at, a->x, item);
       EACH_IN_BLOCK (0, piece_height (b), p)
         {
-          const double *r = sum + p * LANES;
+          /* B comes last: huge terms that cancel would absorb it, and leave a residual of zero.  */
+          double *r = sum + p * LANES;
+          if (a->b)
+            EACH_LANE (l)
+              r[l] += (a->b + (int64_t)item * LANES * b + p)[at.given[l]];
           EACH_LANE (l)
             {
               const double counted = r[l] * factor * (1 - smaller (larger (l - at.row[l], 0), 1));
