@@ -151,7 +151,7 @@ combine_and_measure (const struct level *level, struct combine_args *args, doubl
 double
 vector_norm (const struct level *level, const void *x)
 {
-  return combine_and_measure (level, SCALED (NULL, 1, x), NULL);
+  return sqrt (total_sum (level->context, combine_with_sums (level, SCALED (NULL, 1, x))));
 }
 
 void

@@ -83,6 +83,7 @@ subtract_rows (int32_t b, double *restrict sum, const struct bsr *m, const struc
     }
 }
 
+/* NOLINTBEGIN(clang-analyzer-core.*): it does not see that the first loop clears all that the others read.  */
 ROUTINE OUTLINE void
 residual_item (int32_t b, const struct residual_args *a, int32_t item)
 {
@@ -121,6 +122,7 @@ residual_item (int32_t b, const struct residual_args *a, int32_t item)
   store_sum (a->sums, 0, item, squares);
   store_sum (a->sums, 1, item, sizes);
 }
+/* NOLINTEND(clang-analyzer-core.*) */
 
 ROUTINE OUTLINE void
 correct_item (int32_t b, const struct correct_args *a, int32_t item)
