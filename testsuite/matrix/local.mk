@@ -103,7 +103,7 @@ check-matrix-bench: $(native_build)/Makefile
 forget_kernels = test $* = 14 || (cd $(native_build) && rm -rf solver/objects/acc* solver/objects/omp* .libs/*/*-gfx*.so)
 $(matrix_versions:%=check-matrix-solver-%): check-matrix-solver-%: $(native_build)/Makefile
 	@$(forget_kernels); status=0; for arch in $(or $(ARCH),gfx906 $(if $(filter 14,$*),$(MATRIX_ARCHS))); do \
-	  $(native_make) check ONLY='$(or $(ONLY),solver)' OFFLOAD_CC='$(cc_$*)' OFFLOAD_FC='$(fc_$*)' OFFLOAD_ARCH=$$arch \
+	  $(native_make) check ONLY='$(or $(ONLY),solver)' OFFLOAD_CC='$(cc_$*)' OFFLOAD_ARCH=$$arch \
 	    ARCH=$$arch SOLVER_MODULES="$(filter host-%,$(SOLVER_MODULES)) acc-$$arch omp-$$arch" \
 	    RESULTS=$(matrix_results)/solver-gcc-$*-$$arch || status=1; \
 	done; $(forget_kernels); exit $$status
