@@ -196,7 +196,8 @@ read_sizes (struct lines *in, enum mtx_shape shape, struct header *header, struc
   if (shape == MTX_SYSTEM && header->entries * (header->symmetry == GENERAL ? 1 : 2) < rows)
     return refuse (in, "the matrix is singular: %" PRId64 " entries leave some of its %" PRId64 " rows empty",
                    header->entries, rows);
-  if (header->format == COORDINATE && !fits_in_memory (28.0 * (double)header->entries))
+  /* An array may be nearly all zeros, which are not kept.  But none has more entries than the memory has bytes.  */
+  if (!fits_in_memory ((header->format == COORDINATE ? 28.0 : 1.0) * (double)header->entries))
     return refuse (in, "%" PRId64 " entries are too many for this machine's memory", header->entries);
   matrix->rows = (int32_t)rows;
   matrix->columns = (int32_t)columns;
