@@ -60,7 +60,7 @@ CLEAN_DIRS += solver/objects .libs/$(PACKAGE)
 # Sums and division vectorise only if they may be rearranged.  -ffast-math would also hide NaNs.
 KERNEL_CFLAGS = -std=gnu11 -D_GNU_SOURCE -O3 -fPIC -fvisibility=hidden -fno-tree-loop-distribute-patterns \
   -fassociative-math -freciprocal-math -fno-signed-zeros -fno-trapping-math $(WARNING_CFLAGS)
-# When it follows jumps, GCC 12's CSE takes a vector comparison for true in all lanes once it is true in any.
+# When it follows jumps, CSE in GCC 12 and 13 takes a vector comparison for true in all lanes once it is true in any.
 AMDGCN_KERNEL_FLAGS = -foffload=amdgcn-amdhsa -DFOR_AMDGCN -fno-cse-follow-jumps
 kernel_cc_acc = $(OFFLOAD_CC) -fopenacc $(AMDGCN_KERNEL_FLAGS)
 kernel_cc_omp = $(OFFLOAD_CC) -fopenmp $(AMDGCN_KERNEL_FLAGS)
