@@ -154,6 +154,7 @@ queued_regions_wait_for_memory (void)
   {
     for (size_t i = 0; i < 200; i++)
       {
+        /* NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): the directive reads it.  */
         const size_t size = i < 190 ? 4 * MEBIBYTE : 100 * MEBIBYTE - i;
 #pragma acc serial create(array[0 : size]) async(1)
         count += array[0] = ON_DEVICE; /* Not SIZE, which libgomp 14 would upload only when the turn has come.  */

@@ -112,7 +112,7 @@ rewrite_lane (struct rewriter *r, ir_ref ref, uint32_t lane)
     case IR_UNBALLOT:
       return ir_op_imm (b, IR_AND, ir_op1 (b, IR_LO, ir_op_imm (b, IR_SHR, lane_of (r, node->arg[0], 0), lane)), 1);
     case IR_LOAD:
-      return (r->nodes[ref].loaded ? r->nodes[ref].loaded[lane] : 0) ?: rewriter_fail (r, node);
+      return r->nodes[ref].loaded[lane] ?: rewriter_fail (r, node);
     default:
       break;
     }
@@ -212,7 +212,6 @@ access_lanes (struct rewriter *r, ir_ref ref)
 {
   const struct ir_node *node = &r->block->nodes[ref];
   const struct ir_node *mask = &r->b->nodes[node->vector ? lane_of (r, node->arg[1], 0) : ir_u64 (r->b, 1)];
-  ir_ref *loaded = r->nodes[ref].loaded = allocate (IR_LANES, sizeof *loaded);
   if (mask->op != IR_CONST)
     rewriter_fail (r, NULL);
   else if (mask->imm >> IR_NEST_FEW_LANES)
@@ -220,7 +219,7 @@ access_lanes (struct rewriter *r, ir_ref ref)
   else
     for (uint32_t lane = 0; lane < IR_NEST_FEW_LANES; lane++)
       if (mask->imm >> lane & 1)
-        loaded[lane] = access_lane (r, node, lane);
+        r->nodes[ref].loaded[lane] = access_lane (r, node, lane);
 }
 
 static void
@@ -338,7 +337,5 @@ frame_rewrite (struct frame *frame, const struct ir_block *block, int64_t offset
 
   rewrite_nodes (r);
   const ir_ref value = lane_of (r, block->value, 0);
-  for (uint32_t i = 0; i < block->node_count; i++)
-    free (r->nodes[i].loaded);
   return r->failed ? NULL : finish (r, value);
 }

@@ -19,7 +19,7 @@ struct rewriter
     ir_ref lanes[IR_NEST_FEW_LANES];
     bool restores; /* A load of all the lanes of vector register REG.  */
     uint16_t reg;
-    ir_ref *loaded; /* For a load, each lane.  */
+    ir_ref loaded[IR_LANES]; /* For a load.  */
   } nodes[IR_MAX_NODES];
 };
 
