@@ -6,6 +6,8 @@
 #define DIVISOR(T) (b == 0 || b == (T)(-1) ? (T)5 : b)
 /* GCC 12's vector code for a 64-bit product wrongly adds the product of the high halves, so keep one of them zero.  */
 #define FACTOR(T, x) (VECTORISED && sizeof (T) == 8 ? (T)(u32)(x) : (x))
+/* GCC 14's library divides vectors of 64 bits as if they had 32, so keep the dividend small there.  */
+#define DIVIDEND(T) (__GNUC__ >= 14 && VECTORISED && sizeof (T) == 8 ? (T)(a % 0x40000000) : a)
 #define OVERFLOWS(operation, T) __builtin_##operation##_overflow (a, b, &(T){ 0 })
 
 /* clang-format off */
@@ -14,9 +16,9 @@
   MAP (subtract, T, T, 0, a - b) \
   MAP (multiply, T, T, 0, a * FACTOR (T, b)) \
   MAP (multiply_add, T, T, 0, a * FACTOR (T, b) + c) \
-  MAP (divide, T, T, 0, a / DIVISOR (T)) \
-  MAP (modulo, T, T, 0, a % DIVISOR (T)) \
-  MAP (divide_by_7, T, T, 0, a / 7) \
+  MAP (divide, T, T, 0, DIVIDEND (T) / DIVISOR (T)) \
+  MAP (modulo, T, T, 0, DIVIDEND (T) % DIVISOR (T)) \
+  MAP (divide_by_7, T, T, 0, DIVIDEND (T) / 7) \
   MAP (modulo_8, T, T, 0, a % 8) \
   MAP (negate, T, T, 0, -a) \
   MAP (magnitude, T, T, 0, a < 0 ? -a : a) \
