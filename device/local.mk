@@ -7,6 +7,7 @@ libengine_la_SOURCES = \
   device/code/plan.c device/code/plan.h \
   device/code/serialize.c \
   device/code/tier.c device/code/tier.h \
+  device/code/translation.c device/code/translation.h \
   device/execute/access.c \
   device/execute/checker.h \
   device/execute/executor.c device/execute/executor.h \
