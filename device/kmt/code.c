@@ -9,34 +9,12 @@
 #include <string.h>
 #include <unistd.h>
 
-/* A code object that has been read.  */
-struct file
-{
-  struct file *next;
-  char *uri;
-  size_t size;
-  _Alignas (16) unsigned char bytes[];
-};
-
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static const struct r_debug *loaded;
-static struct file *files;
 
 void
 code_start (void *debugger_interface)
 {
   loaded = debugger_interface;
-}
-
-void
-code_stop (void)
-{
-  for (struct file *next; files; files = next)
-    {
-      next = files->next;
-      free (files->uri);
-      free (files);
-    }
 }
 
 /* URI is "file://PATH#offset=N&size=N", with PATH percent-encoded, or "memory://PID#offset=N&size=N".  */
@@ -66,26 +44,23 @@ parameter (const char *uri, const char *name)
   return start ? strtoull (start + strlen (name), NULL, 0) : 0;
 }
 
-static const struct file *
-read_uri (const char *uri)
+/* Nothing is kept: ROCr does not say when it unloads a code object, and the next may have the same URI and address.  */
+static bool
+read_code (const struct link_map *entry, struct loaded_code *code)
 {
-  for (const struct file *file = files; file; file = file->next)
-    if (strcmp (file->uri, uri) == 0)
-      return file;
+  const char *uri = entry->l_name;
   const int fd = open_uri (uri);
   if (fd < 0)
-    return NULL;
+    return false;
   const size_t size = strchr (uri, '#') ? parameter (uri, "&size=") : (size_t)lseek (fd, 0, SEEK_END);
-  struct file *file = size < SSIZE_MAX ? malloc (sizeof *file + size) : NULL;
-  if (file)
-    *file = (struct file){ .next = files, .size = size };
-  const bool complete = file && pread (fd, file->bytes, size, (off_t)parameter (uri, "#offset=")) == (ssize_t)size
-                        && (file->uri = strdup (uri));
+  void *bytes = size < SSIZE_MAX ? malloc (size) : NULL;
+  const bool complete = bytes && pread (fd, bytes, size, (off_t)parameter (uri, "#offset=")) == (ssize_t)size;
   close (fd);
   if (complete)
-    return files = file;
-  free (file);
-  return NULL;
+    *code = (struct loaded_code){ entry->l_addr, bytes, size, .copy = bytes };
+  else
+    free (bytes);
+  return complete;
 }
 
 bool
@@ -94,14 +69,9 @@ door_find_code (uint64_t address, struct loaded_code *code)
   struct block block;
   if (!loaded || !block_find (address, &block))
     return false;
-  pthread_mutex_lock (&lock);
   const struct link_map *nearest = NULL;
   for (const struct link_map *entry = loaded->r_map; entry; entry = entry->l_next)
     if (entry->l_addr >= block.address && entry->l_addr <= address && (!nearest || entry->l_addr > nearest->l_addr))
       nearest = entry;
-  const struct file *file = nearest ? read_uri (nearest->l_name) : NULL;
-  if (file)
-    *code = (struct loaded_code){ nearest->l_addr, file->bytes, file->size };
-  pthread_mutex_unlock (&lock);
-  return file != NULL;
+  return nearest && read_code (nearest, code);
 }

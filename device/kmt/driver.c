@@ -77,7 +77,6 @@ hsaKmtCloseKFD (void)
       scheduler_stop ();
       queues_stop ();
       events_stop ();
-      code_stop ();
       gpus_stop ();
     }
   pthread_mutex_unlock (&lock);

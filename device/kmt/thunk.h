@@ -65,7 +65,6 @@ node_of_gpu (const struct gpu *gpu)
 /* code.c */
 
 void code_start (void *debugger_interface);
-void code_stop (void);
 
 /* event.c */
 

@@ -8,16 +8,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* NULL if no code is loaded at ADDRESS.  Either way, close_code must follow.  */
 static Elf *
-open_code (uint64_t address, uint64_t *offset)
+open_code (uint64_t address, struct loaded_code *code)
 {
-  struct loaded_code code;
-  *offset = address;
-  if (!door_find_code (address, &code))
-    return NULL;
-  *offset -= code.base;
+  *code = (struct loaded_code){ 0 };
   elf_version (EV_CURRENT);
-  return elf_memory ((char *)code.elf, code.size);
+  return door_find_code (address, code) ? elf_memory ((char *)code->elf, code->size) : NULL;
+}
+
+static void
+close_code (Elf *elf, const struct loaded_code *code)
+{
+  elf_end (elf);
+  free (code->copy);
 }
 
 static const char *
@@ -40,12 +44,12 @@ symbol_at (Elf *elf, uint64_t offset)
 static bool
 find_symbol (uint64_t address, char *name, size_t size)
 {
-  uint64_t offset;
-  Elf *elf = open_code (address, &offset);
-  const char *symbol = symbol_at (elf, offset);
+  struct loaded_code code;
+  Elf *elf = open_code (address, &code);
+  const char *symbol = symbol_at (elf, address - code.base);
   if (symbol)
     snprintf (name, size, "%s", symbol);
-  elf_end (elf);
+  close_code (elf, &code);
   return symbol != NULL;
 }
 
@@ -75,8 +79,9 @@ visit_inlined (Dwarf_Die *scope, Dwarf_Files *files, struct source_place *place,
 void
 source_visit (uint64_t address, source_visitor *visit, void *data)
 {
-  struct source_place place = { 0 };
-  Elf *elf = open_code (address, &place.offset);
+  struct loaded_code code;
+  Elf *elf = open_code (address, &code);
+  struct source_place place = { .offset = address - code.base };
   Dwarf *dwarf = elf ? dwarf_begin_elf (elf, DWARF_C_READ, NULL) : NULL;
   Dwarf_Die unit;
   Dwarf_Files *files;
@@ -90,7 +95,7 @@ source_visit (uint64_t address, source_visitor *visit, void *data)
     }
   visit (&place, data);
   dwarf_end (dwarf);
-  elf_end (elf);
+  close_code (elf, &code);
 }
 
 const char *

@@ -7,9 +7,10 @@ struct loaded_code
   uint64_t base; /* Where the code object's address 0 was loaded.  */
   const void *elf;
   size_t size;
+  void *copy; /* ELF, if the caller is to free it.  Otherwise its bytes last until it is unloaded.  */
 };
 
-/* Each front door defines this: the code object that is loaded at ADDRESS.  Its bytes last until it is unloaded.  */
+/* Each front door defines this: the code object that is loaded at ADDRESS.  */
 bool door_find_code (uint64_t address, struct loaded_code *code);
 
 struct source_place
