@@ -59,3 +59,6 @@ __attribute__ ((visibility ("default"))) void gcn_plugin_redirect_download (int 
 
 /* Give the freed memory that DEVICE keeps for reuse back to the system.  */
 __attribute__ ((visibility ("default"))) void gcn_plugin_trim (int device);
+
+/* Whether libgomp has started DEVICE, and not shut it down.  */
+__attribute__ ((visibility ("default"))) bool gcn_plugin_is_open (int device);

@@ -71,7 +71,7 @@ copy_between_devices (const char *routine, void *to, void *from, size_t bytes, i
 {
   const int to_device = acc_checked_device (routine, to_number);
   ON_DEVICE_OF_TYPE (routine, from_number, acc_device_current);
-  if (bytes)
+  if (bytes && (to != from || to_number != from_number))
     copy (routine, require_mapped (routine, to, bytes, to_number, to_device), to_device,
           require_mapped (routine, from, bytes, from_number, libgomp_current_acc_device ()), bytes, async);
 }

@@ -79,13 +79,25 @@ GOACC_data_start (int flags, CLAUSE_PARAMETERS)
   directive_enter (&directive);
   libgomp ()->GOACC_data_start (flags, CLAUSES_OF (directive));
   directive_leave (&directive);
+  directive.acc_region = libgomp ()->GOMP_PLUGIN_goacc_thread ()->data_regions;
   data_region_push (&data_regions, &directive);
+}
+
+/* libgomp forgets a thread's open regions when that changes its device, and would crash here.  gfortran puts such a
+   region around a main program that uses declared variables.  */
+static void
+end_data_region (void)
+{
+  struct acc_thread *thread = libgomp ()->GOMP_PLUGIN_goacc_thread ();
+  if (!thread->data_regions && current_directive)
+    thread->data_regions = current_directive->acc_region;
+  libgomp ()->GOACC_data_end ();
 }
 
 void
 GOACC_data_end (void)
 {
-  data_region_end (&data_regions, libgomp ()->GOACC_data_end);
+  data_region_end (&data_regions, end_data_region);
 }
 
 #define FORWARD_DATA_DIRECTIVE(function, name, effect)                                                                 \

@@ -109,11 +109,20 @@ acc_wait_device (int queue, int number)
   acc_wait (queue);
 }
 
+static bool
+is_current (const char *routine, int number)
+{
+  return acc_checked_device (routine, number) == libgomp_current_acc_device ();
+}
+
+/* ASYNC is a queue of the current device.  It cannot follow another device's queue, so there the host waits.  */
 void
 acc_wait_device_async (int queue, int async, int number)
 {
-  ON_DEVICE (number);
-  acc_wait_async (queue, async);
+  if (is_current (__func__, number))
+    acc_wait_async (queue, async);
+  else
+    acc_wait_device (queue, number);
 }
 
 void
@@ -126,8 +135,10 @@ acc_wait_all_device (int number)
 void
 acc_wait_all_device_async (int async, int number)
 {
-  ON_DEVICE (number);
-  acc_wait_all_async (async);
+  if (is_current (__func__, number))
+    acc_wait_all_async (async);
+  else
+    acc_wait_all_device (number);
 }
 
 /* libgomp can block on only one queue, so poll, ever more slowly.  */

@@ -5,6 +5,9 @@
 /* The queue that stands for ASYNC on this thread, after acc_set_default_async.  */
 int acc_queue (int async);
 
+/* An error that names ROUTINE, unless there is a device NUMBER of TYPE.  */
+void acc_check_number (const char *routine, int number, acc_device_t type);
+
 /* The OpenMP number of device NUMBER of the current type, as libgomp_acc_device, or an error that names ROUTINE.  */
 int acc_checked_device (const char *routine, int number);
 

@@ -75,6 +75,16 @@ directive_device (const struct directive *directive)
   return device < libgomp ()->omp_get_num_devices () ? device : -1;
 }
 
+/* Those of item INDEX come straight after it.  */
+static void
+find_pointers (const struct directive *directive, size_t index, struct mapping *mapping)
+{
+  const size_t first = index + 1, most = sizeof mapping->pointers / sizeof *mapping->pointers;
+  for (size_t i = first;
+       i < first + most && i < directive->count && (directive->kinds[i] & MAP_KIND_MASK) == GOMP_MAP_POINTER; i++)
+    mapping->pointers[i - first] = directive->addresses[i];
+}
+
 /* libgomp keeps the reference counts, so ask it whether an item is gone.  */
 void
 directive_note_mappings (const struct directive *directive)
@@ -88,9 +98,12 @@ directive_note_mappings (const struct directive *directive)
     if (!directive_clause (directive, i, &clause))
       continue;
     else if (directive->construct->effect == CONSTRUCT_MAPS)
-      present_add (
-          &(struct mapping){ device, clause.start, clause.size, directive->construct->name, directive->caller, kind },
-          clause.implicit);
+      {
+        struct mapping mapping
+            = { device, clause.start, clause.size, directive->construct->name, directive->caller, .kind = kind };
+        find_pointers (directive, i, &mapping);
+        present_add (&mapping, clause.implicit);
+      }
     else if (directive->nowait || !libgomp ()->omp_target_is_present (clause.start, device))
       present_remove (device, clause.start, clause.size);
 }

@@ -38,6 +38,7 @@ struct directive
   bool may_run_tasks; /* It waits for dependences, and may do other directives' work meanwhile.  */
   bool resuming;      /* The end of a data region, whose start has been counted.  */
   bool lends_memory;  /* The program gives the device memory to map to.  */
+  void *acc_region;   /* libgomp's record of an OpenACC data region.  */
   struct directive *outer;
 
   /* Used only while observing.  */

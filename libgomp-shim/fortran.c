@@ -59,44 +59,6 @@ acc_wait_any_device_fortran (int count, int queues[], int number)
   return fortran_index (acc_wait_any_device (count, queues, number));
 }
 
-/* gfortran's own array descriptor.  An array pointer arrives as the very descriptor that is to be attached, but a
-   scalar pointer only as a copy.  */
-struct descriptor
-{
-  void *data;
-  size_t offset, element_size;
-  int version;
-  signed char rank;
-};
-
-static void **
-pointer_in (struct descriptor *descriptor, const char *routine)
-{
-  if (descriptor->rank == 0)
-    shim_fatal ("Fortran's %s takes only array pointers and allocatable arrays; use a clause for a scalar", routine);
-  return &descriptor->data;
-}
-
-#define SPECIFIC(name, tag)                                                                                            \
-  EXPORT __attribute__ ((alias (#name "_descriptor"))) void name##tag##_ (struct descriptor *);                        \
-  EXPORT __attribute__ ((alias (#name "_async_descriptor"))) void name##_async##tag##_ (struct descriptor *,           \
-                                                                                        const int *);
-#define BOTH(name, tag) SPECIFIC (name, tag##p) SPECIFIC (name, tag##a)
-
-#define POINTER_FORMS(name)                                                                                            \
-  static void name##_descriptor (struct descriptor *descriptor) { name (pointer_in (descriptor, #name)); }             \
-  static void name##_async_descriptor (struct descriptor *descriptor, const int *async)                                \
-  {                                                                                                                    \
-    name##_async (pointer_in (descriptor, #name), *async);                                                             \
-  }
-
-POINTER_FORMS (acc_attach)
-POINTER_FORMS (acc_detach)
-POINTER_FORMS (acc_detach_finalize)
-
-#define ARRAY_TYPE(tag, type) BOTH (acc_attach, tag) BOTH (acc_detach, tag) BOTH (acc_detach_finalize, tag)
-#include "libgomp-shim/fortran-types.def"
-
 EXPORT void
 omp_get_uid_from_device_ (const char **uid, size_t *length, const int *device)
 {

@@ -3,7 +3,7 @@ lib_LTLIBRARIES += libgomp-shim.la
 libgomp_shim_la_SOURCES = \
   libgomp-shim/abi.h \
   libgomp-shim/acc-copies.c libgomp-shim/acc-data.c libgomp-shim/acc-devices.c libgomp-shim/acc-directives.c \
-  libgomp-shim/acc-queues.c libgomp-shim/acc.h \
+  libgomp-shim/acc-queues.c libgomp-shim/acc-shutdown.c libgomp-shim/acc.h \
   libgomp-shim/backlog.c libgomp-shim/backlog.h \
   libgomp-shim/check/check.c libgomp-shim/check/check.h \
   libgomp-shim/check/clauses.c libgomp-shim/check/clauses.h \
@@ -43,17 +43,17 @@ pkginclude_HEADERS += include/omp-shim.h
 pkgconfig_DATA += gomp-shim.pc
 
 if HAVE_OFFLOAD_FC
-libgomp_shim_la_SOURCES += libgomp-shim/fortran.c
+libgomp_shim_la_SOURCES += libgomp-shim/fortran.c libgomp-shim/fortran-attach.c
 shim_modulesdir = $(pkgincludedir)
 shim_modules_DATA = libgomp-shim/openacc.mod libgomp-shim/omp_lib_shim.mod
 CLEANFILES += $(shim_modules_DATA) libgomp-shim/openacc_of_gcc.mod
 
 # gfortran does not touch a module file whose contents stay the same.
 make_shim_module = $(MKDIR_P) $(@D) && $(OFFLOAD_FC) -fsyntax-only -ffree-line-length-none -J$(@D) $< && touch $@
-libgomp-shim/openacc.mod: libgomp-shim/openacc.F90 libgomp-shim/fortran-types.def
+libgomp-shim/openacc.mod: libgomp-shim/openacc.F90 libgomp-shim/fortran-pointers.def
 	$(AM_V_GEN)$(make_shim_module)
 libgomp-shim/omp_lib_shim.mod: libgomp-shim/omp_lib_shim.F90
 	$(AM_V_GEN)$(make_shim_module)
 endif
 endif
-EXTRA_DIST += libgomp-shim/fortran-types.def libgomp-shim/openacc.F90 libgomp-shim/omp_lib_shim.F90
+EXTRA_DIST += libgomp-shim/fortran-pointers.def libgomp-shim/openacc.F90 libgomp-shim/omp_lib_shim.F90

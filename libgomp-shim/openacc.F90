@@ -241,13 +241,16 @@ module openacc
     end subroutine
   end interface
 
-  ! Attaching needs the address of the array's own descriptor.  gfortran passes that only to a dummy argument of the same
-  ! type and attribute, so there is one name for each, though all have the same code.
-#define SPECIFIC(name, tag, type, attribute) \
-  interface name; subroutine name/**/tag(ptr_addr); type, attribute :: ptr_addr(..); end subroutine; end interface; \
-  interface name/**/_async; subroutine name/**/_async/**/tag(ptr_addr, async_arg); type, attribute :: ptr_addr(..); \
+  ! Attaching needs the address of the pointer itself.  An array's descriptor, which starts with it, reaches any dummy
+  ! argument of assumed shape, but a scalar pointer only one of the same type and attribute.
+#define SPECIFIC(name, tag, dummy) \
+  interface name; subroutine name/**/tag(ptr_addr); dummy; end subroutine; end interface; \
+  interface name/**/_async; subroutine name/**/_async/**/tag(ptr_addr, async_arg); dummy; \
   integer, intent(in) :: async_arg; end subroutine; end interface
-#define BOTH(name, tag, type) SPECIFIC(name,tag/**/p, type, pointer); SPECIFIC(name,tag/**/a, type, allocatable)
-#define ARRAY_TYPE(tag, type) BOTH(acc_attach,tag, type); BOTH(acc_detach,tag, type); BOTH(acc_detach_finalize,tag, type)
-#include "fortran-types.def"
+#define EACH(tag, dummy) \
+  SPECIFIC(acc_attach,tag, dummy); SPECIFIC(acc_detach,tag, dummy); SPECIFIC(acc_detach_finalize,tag, dummy)
+#define SCALAR(tag, type) \
+  EACH(tag/**/p, type :: ptr_addr; pointer :: ptr_addr); EACH(tag/**/a, type :: ptr_addr; allocatable :: ptr_addr)
+#define ARRAY(tag, shape) EACH(tag, type(*) :: ptr_addr shape)
+#include "fortran-pointers.def"
 end module

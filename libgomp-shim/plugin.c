@@ -15,7 +15,8 @@ bind_calls (void)
   void *library = dlopen (GCN_PLUGIN_LIBRARY, RTLD_LAZY | RTLD_NOLOAD);
   if (library)
     calls = (struct plugin){ dlsym (library, "GOMP_OFFLOAD_get_uid"), dlsym (library, "GOMP_OFFLOAD_is_accessible_ptr"),
-                             dlsym (library, "gcn_plugin_redirect_download"), dlsym (library, "gcn_plugin_trim") };
+                             dlsym (library, "gcn_plugin_redirect_download"), dlsym (library, "gcn_plugin_trim"),
+                             dlsym (library, "gcn_plugin_is_open") };
   dlerror ();
 }
 

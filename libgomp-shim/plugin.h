@@ -9,6 +9,7 @@ struct plugin
   int (*is_accessible) (int device, const void *address, size_t size);
   __typeof__ (gcn_plugin_redirect_download) *redirect_download;
   __typeof__ (gcn_plugin_trim) *trim;
+  __typeof__ (gcn_plugin_is_open) *is_open;
 };
 
 const struct plugin *plugin (void);

@@ -25,6 +25,7 @@ struct mapping
   const char *construct;
   const void *caller; /* NULL for a declared variable.  */
   enum mapping_kind kind;
+  void *pointers[2]; /* Variables that gfortran mapped along with it, into the same block; or NULL.  */
 };
 
 /* Nothing changes if the range lies in a known mapping, or if it is IMPLICIT and overlaps one.  */

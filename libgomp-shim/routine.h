@@ -14,11 +14,12 @@ struct routine
 void routine_enter (struct routine *routine);
 void routine_leave (struct routine *routine);
 
-/* The rest of the enclosing block is the routine, which is named after the function.  */
-#define ROUTINE(effect, device_, async_, address_, size_, kind_)                                                       \
-  static const struct construct construct = { __func__, effect };                                                      \
+/* The rest of the enclosing block is the routine.  */
+#define NAMED_ROUTINE(name, effect, device_, async_, address_, size_, kind_)                                           \
+  static const struct construct construct = { name, effect };                                                          \
   __attribute__ ((cleanup (routine_leave))) struct routine routine                                                     \
       = { DIRECTIVE (&construct, device_, .async = (async_)), (void *)(address_), size_, kind_, false };               \
   routine_enter (&routine)
 
+#define ROUTINE(...) NAMED_ROUTINE (__func__, __VA_ARGS__)
 #define PLAIN_ROUTINE(device) ROUTINE (CONSTRUCT_PLAIN, device, acc_async_sync, NULL, 0, GOMP_MAP_ALLOC)

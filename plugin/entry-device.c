@@ -202,6 +202,13 @@ GOMP_OFFLOAD_init_device (int number)
   return (device && gcn_device_open (device, &err)) || gcn_report (&err);
 }
 
+bool
+gcn_plugin_is_open (int number)
+{
+  const struct gcn_device *device = gcn_device_by_number (number);
+  return device && device->open;
+}
+
 /* acc_shutdown unloads the images first.  If they are still there the process is exiting, and other threads may be in
    the plugin, so nothing is taken from under them.  */
 bool

@@ -84,7 +84,10 @@ contents_transfer (const struct gcn_event *event)
   if (with_own_copy)
     take_snapshot (item, offset, size);
   /* The other small uploads are pointers being attached, mostly to where they point already.  */
-  if (item->label.kind != ITEM_INTERNAL && (with_own_copy || !item->host || event->bytes > sizeof (void *)))
+  const bool is_pointer = !with_own_copy && item->host && event->bytes <= sizeof (void *);
+  if (is_pointer && !download && item->snapshot && host_is_readable (item->host + offset, size))
+    memcpy (item->snapshot + offset, item->host + offset, size);
+  if (item->label.kind != ITEM_INTERNAL && !is_pointer)
     queues_access (item, offset, size, !download, download ? "download" : "upload");
 }
 

@@ -4,7 +4,10 @@
 #include <acc_prof.h> /* GCC's, which builds on our openacc.h.  */
 #include <omp.h>
 #include <openacc.h>
+#include <pthread.h>
+#include <stdbool.h>
 #include <string.h>
+#include <unistd.h>
 
 enum
 {
@@ -59,20 +62,48 @@ other_device (void)
 #pragma acc data copy(a)
   {
     CHECK (acc_async_test (3) && !acc_async_test_device (3, 1) && !acc_async_test_all_device (1));
-    acc_wait_device_async (3, 6, 1);
-    acc_wait_all_device_async (7, 1);
-    CHECK (!acc_async_test_device (6, 1) && !acc_async_test_device (7, 1) && acc_async_test_all_device (0));
+    CHECK (acc_async_test_all_device (0));
     CHECK (acc_wait_any_device (2, (int[]){ 3, 9 }, 1) == 1);
     CHECK (acc_get_device_num (acc_device_radeon) == 0 && acc_is_present (a, sizeof a));
   }
   CHECK (!acc_is_present (a, sizeof a));
   acc_set_device_num (1, acc_device_radeon);
+  acc_wait_device_async (3, 6, 1);
+  acc_wait_all_device_async (7, 1);
+  CHECK (!acc_async_test (6) && !acc_async_test (7));
   open_gate ();
   acc_set_device_num (0, acc_device_radeon);
   acc_wait_device (6, 1);
   CHECK (acc_async_test_device (3, 1));
   acc_wait_all_device (1);
   CHECK (acc_async_test_all_device (1));
+}
+
+static void *
+open_gate_later (void *unused)
+{
+  usleep (100000);
+  acc_set_device_num (1, acc_device_radeon);
+  open_gate ();
+  return unused;
+}
+
+/* The queue that is made to wait is the current device's.  */
+static void
+wait_across_devices (bool for_all)
+{
+  acc_set_device_num (1, acc_device_radeon);
+  acc_delete_finalize (&gate, sizeof gate);
+  block_queue (3);
+  acc_set_device_num (0, acc_device_radeon);
+  pthread_t opener;
+  CHECK (pthread_create (&opener, NULL, open_gate_later, NULL) == 0);
+  if (for_all)
+    acc_wait_all_device_async (6, 1);
+  else
+    acc_wait_device_async (3, 6, 1);
+  acc_wait (6);
+  CHECK (acc_async_test_device (3, 1) && pthread_join (opener, NULL) == 0);
 }
 
 static void
@@ -192,6 +223,8 @@ main (int argc, char **argv)
     CHECK (omp_target_alloc (1, 0));
   default_queue ();
   other_device ();
+  wait_across_devices (false);
+  wait_across_devices (true);
   copies ();
   queued_copies ();
   shut_down ();

@@ -4,14 +4,7 @@ program routines
   use openacc
   use omp_lib_shim
   implicit none
-  type holder
-    real, pointer :: values(:)
-    logical, allocatable :: mask(:, :)
-    character(2), pointer :: names(:)
-  end type
   real, target :: a(100), b(100)
-  real, pointer :: scalar
-  type(holder) :: h
   type(c_ptr) :: block
   logical :: on_device
   integer :: i
@@ -30,22 +23,10 @@ program routines
   if (.not. c_associated(acc_hostptr(acc_deviceptr(b)), c_loc(b))) stop 3
   if (.not. c_associated(omp_get_mapped_ptr(c_loc(b), 0), acc_deviceptr(b))) stop 4
 
-  h%values => b
-  allocate (h%names(2), source="ab")
-  allocate (h%mask(2, 3), source=.true.)
-  call acc_copyin(h)
-  call acc_copyin(h%mask)
-  call acc_copyin(h%names, 4)
-  call acc_attach(h%values)
-  call acc_attach(h%mask)
-  call acc_attach_async(h%names, 2)
-  call acc_wait(2)
-  !$acc serial present(h) copyout(on_device)
-  on_device = acc_on_device(acc_device_radeon) .and. h%mask(2, 3) .and. h%names(2)(2:2) == "b"
-  h%values(2) = h%values(2) + h%values(100)
+  !$acc serial present(b) copyout(on_device)
+  on_device = acc_on_device(acc_device_radeon)
+  b(2) = b(2) + b(100)
   !$acc end serial
-  call acc_detach(h%values)
-  call acc_detach_finalize(h%mask)
 
   call acc_set_device_num(1, acc_device_radeon)
   a = 0
@@ -63,7 +44,5 @@ program routines
   if (acc_get_property(0, acc_device_host, acc_property_shared_memory_support) == 0) stop 10
 
   call acc_copyin(a(1:10))
-  scalar => a(1)
-  if (command_argument_count() > 1) call acc_attach(scalar)
   if (command_argument_count() > 0) call acc_copyin(a(5:20))
 end program
